@@ -1,0 +1,17 @@
+"""The named measurements: the unit each is held in and the range that real water can give."""
+
+QUANTITIES: dict[str, tuple[str, float, float]] = {
+    "ph": ("pH", 2.0, 12.0),
+    "turbidity": ("NTU", 0.0, 5000.0),
+    "conductivity": ("uS/cm", 1.0, 60000.0),
+    "temperature": ("C", -1.0, 45.0),
+    "flow": ("m3/h", 0.0, 100000.0),
+    "colour": ("PCU", 0.0, 5000.0),
+    "alkalinity": ("mg/L", 0.0, 2000.0),
+    "do": ("mg/L", 0.0, 25.0),
+    "uv254": ("1/cm", 0.0, 5.0),
+}
+
+DOSE = "dose"  # the name of the coagulant output
+DOSE_UNIT = "mg/L"
+BASES = ("product", "dry", "metal")

@@ -1,0 +1,3 @@
+from flocboard.board import start
+
+start()

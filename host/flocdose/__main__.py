@@ -1,0 +1,3 @@
+from flocdose.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The firmware on simulated hardware: the simulator, replay and scenarios."""

@@ -1,0 +1,1 @@
+"""Fit, choose, validate and compare models."""

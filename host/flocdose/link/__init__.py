@@ -1,0 +1,1 @@
+"""The serial client and the installer."""

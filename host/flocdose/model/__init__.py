@@ -1,0 +1,1 @@
+"""The Sugeno model: evaluation, its JSON file and MATLAB's .fis."""

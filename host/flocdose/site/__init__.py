@@ -1,0 +1,1 @@
+"""site.toml, checked against a board and turned into its settings."""

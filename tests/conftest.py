@@ -1,0 +1,54 @@
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+# Tests run side by side, where BLAS threads only get in each other's way.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real plant records, which may not be redistributed."""
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the real plant records in ../shared/data are absent")
+    return SHARED_DATA
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def flocdose(capsys):
+    """Run a command as the shell would, and check its exit status."""
+    from flocdose.cli import main
+
+    def run(*args, status=0):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(arg) for arg in args])
+        result = Result(stop.value.code or 0, *capsys.readouterr())
+        assert result.status == status, result.out + result.err
+        return result
+
+    return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"a skipped test is a failure in CI: {report.longrepr}"
+    return report
