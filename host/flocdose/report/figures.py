@@ -1,0 +1,67 @@
+"""Turn a matplotlib drawing into an image that a page can carry."""
+
+import warnings
+from base64 import b64encode
+from collections.abc import Callable
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+from matplotlib import cycler, rc_context
+from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREEN, PURPLE, GREY = "#0b66a8", "#d55e00", "#00876c", "#9a5ba6", "#66717c"
+
+_NARROW_IN, _WIDE_IN = 4.4, 10.4
+_STYLE: Any = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": GREY,
+    "axes.formatter.useoffset": False,
+    "axes.grid": True,
+    "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, PURPLE, "#b58900", GREY]),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "date.converter": "concise",
+    "font.size": 10,
+    "grid.color": "#e6eaee",
+    "legend.frameon": False,
+    "svg.fonttype": "none",  # the browser draws the text, in any script that it has a font for
+    "svg.hashsalt": "flocdose",
+    "text.parse_math": False,  # a column may have $ in its name
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure as data URIs, for the `figure` macro. `wide` replaces `narrow` on a large screen."""
+
+    title: str
+    caption: str
+    narrow: str
+    wide: str | None
+
+
+def picture(
+    title: str,
+    draw: Callable[[Figure], object],
+    caption: str = "",
+    *,
+    wide: bool = False,
+    height_in: float = 3.3,
+) -> Picture:
+    """Embed what `draw` puts on a figure. Give crowded artists `rasterized=True`.
+
+    A wide figure is drawn a second time at a phone's width, so that its text stays legible.
+    """
+    narrow = _embed(draw, _NARROW_IN, height_in)
+    return Picture(title, caption, narrow, _embed(draw, _WIDE_IN, height_in) if wide else None)
+
+
+def _embed(draw: Callable[[Figure], object], width_in: float, height_in: float) -> str:
+    with rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(figsize=(width_in, height_in), layout="constrained")
+        draw(figure)
+        image = BytesIO()
+        figure.savefig(image, format="svg", dpi=160, metadata={"Date": None, "Creator": None})
+    return "data:image/svg+xml;base64," + b64encode(image.getvalue()).decode()
