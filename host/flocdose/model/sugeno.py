@@ -133,3 +133,16 @@ class Model:
         values = self.rules.evaluate(self.scale(readings))
         low, high = self.output.floor, self.output.ceiling
         return np.clip(values, -np.inf if low is None else low, np.inf if high is None else high)
+
+    def predict(self, readings: ArrayLike) -> Floats:
+        """The output as the plant gets it: the surface, rounded up to steps if there are any."""
+        return round_up(self.surface(readings), self.output.steps)
+
+
+def round_up(values: Floats, steps: tuple[float, ...]) -> Floats:
+    """The lowest step that is at least each value. A value above the top step stays as it is."""
+    if not steps:
+        return values
+    ladder = np.asarray(steps)
+    rung = np.minimum(np.searchsorted(ladder, values), len(ladder) - 1)
+    return np.maximum(ladder[rung], values)
