@@ -1,0 +1,18 @@
+"""What a user can say about a file that the file does not say itself."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+DecimalMark = Literal["point", "comma"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    units: Mapping[str, str] = field(default_factory=dict)  # by name; outranks the file's own
+    sheets: Sequence[str] = ()  # by default, every sheet that has the columns
+    time_zone: str | None = None  # of the file's clock, such as Europe/Paris
+    encoding: str | None = None
