@@ -71,5 +71,5 @@ def _deviations(values: Floats) -> Floats:
     return values - values.mean() if np.ptp(values) else np.zeros(len(values))
 
 
-def _ratio(top: float, bottom: float) -> float:
+def _ratio(top: float | Floats, bottom: float | Floats) -> float:
     return float(top / bottom) if bottom else nan
