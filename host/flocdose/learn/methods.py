@@ -1,0 +1,28 @@
+"""The table of training methods.
+
+A method is a function `(x, y, options, progress) -> Fit`. Rows come oldest first. Each column of
+`x` has been transformed and scaled to run from 0 to 1, and the rules are over those columns; `y` is
+in the output's own unit. The caller adds the safe-surface constraint and everything else.
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+
+from flocdose.errors import InputError
+from flocdose.learn.options import Fit, Options, Progress
+from flocdose.model.sugeno import Floats
+
+Method = Callable[[Floats, Floats, Options, Progress], Fit]
+
+# Named as module:function, so that a method's libraries load only when it is used.
+METHODS = {
+    "auto": "auto:fit",
+    "linear": "linear:fit",
+}
+
+
+def method(name: str) -> Method:
+    if name not in METHODS:
+        raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+    module, function = METHODS[name].split(":")
+    return getattr(import_module(f"flocdose.learn.{module}"), function)

@@ -1,0 +1,64 @@
+"""Choose each input's transform and trained range, and move rules to and from the unit box."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from flocdose.model.sugeno import Floats, Input, Rules, Transform
+
+_LOGARITHMIC = ("turbidity", "conductivity", "colour")  # these spread over decades in any river
+_TAIL = 0.01
+_FENCE = 0.5  # of the span between the tails
+
+
+def fences(values: Floats, reach: float = _FENCE) -> tuple[float, float]:
+    """Limits past which a value is so far from the rest that it is more likely a slip than water.
+
+    They are measured from the 1st and 99th percentiles, with at least one value left beyond each.
+    """
+    skip = min(max(1, int(_TAIL * len(values))), (len(values) - 1) // 2)
+    low, high = np.partition(values, [skip, -1 - skip])[[skip, -1 - skip]]
+    if low == high:
+        return -np.inf, np.inf
+    return float(low - reach * (high - low)), float(high + reach * (high - low))
+
+
+def describe_input(name: str, unit: str, column: str, values: Floats) -> Input:
+    transform: Transform = "log1p" if _is_logarithmic(name, values) else "none"
+    scaled = np.log1p(values) if transform == "log1p" else values
+    low, high = fences(scaled)
+    kept = values[(scaled >= low) & (scaled <= high)]
+    return Input(name, unit, float(kept.min()), float(kept.max()), transform, column)
+
+
+def _is_logarithmic(name: str, values: Floats) -> bool:
+    if values.min() < 0:
+        return name in _LOGARITHMIC and values.min() > -0.5
+    low, middle, high = np.quantile(values, [0.05, 0.5, 0.95])
+    return name in _LOGARITHMIC or (high > 2 and high - middle > 4 * (middle - low))
+
+
+def _box(inputs: tuple[Input, ...]) -> tuple[Floats, Floats]:
+    lows, highs = np.array([item.scale([item.low, item.high]) for item in inputs]).T
+    return lows, np.where(highs > lows, highs - lows, 1.0)
+
+
+def to_unit(inputs: tuple[Input, ...], readings: Floats) -> Floats:
+    lows, spans = _box(inputs)
+    scaled = np.column_stack([item.scale(readings[:, i]) for i, item in enumerate(inputs)])
+    return (scaled - lows) / spans
+
+
+def from_unit(inputs: tuple[Input, ...], rules: Rules) -> Rules:
+    """Rules over the unit box, rewritten over the inputs' own scales."""
+    lows, spans = _box(inputs)
+    sets = tuple(
+        tuple(
+            replace(s, centre=float(low + span * s.centre), width=float(span * s.width))
+            for s in own
+        )
+        for own, low, span in zip(rules.sets, lows, spans, strict=True)
+    )
+    slopes = rules.consequents[:, :-1] / spans
+    constants = rules.consequents[:, -1] - slopes @ lows
+    return replace(rules, sets=sets, consequents=np.column_stack([slopes, constants]))
