@@ -2,11 +2,12 @@
 
 Write `const(...)`, `@micropython.viper` and `ptr32(...)` exactly so: MicroPython's compiler knows
 them by their spelling, not by what is imported. Under CPython a pointer is the buffer itself, so
-give `ptr8` a bytearray, `ptr16` an array('H') and `ptr32` an array('i'). `view` makes those from
-one buffer.
+give `ptr8` a bytearray, `ptr16` an array('H') and `ptr32` an array('i'); `view` makes those from
+one buffer. Code that makes pointers from a Memory's addresses imports `ptr32_at as ptr32`.
 """
 
 import sys
+from array import array
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,19 +15,36 @@ if TYPE_CHECKING:
 
     _Function = TypeVar("_Function")
 
+    class _Pointer:
+        def __init__(self, target: object) -> None: ...
+        def __getitem__(self, index: int) -> int: ...
+        def __setitem__(self, index: int, value: int) -> None: ...
+
     ptr8: TypeAlias = Any
     ptr16: TypeAlias = Any
     ptr32: TypeAlias = Any
+    ptr32_at: TypeAlias = _Pointer
+else:
+    ptr8 = ptr16 = ptr32 = ptr32_at = lambda buffer: buffer
 
 ON_MICROPYTHON = sys.implementation.name == "micropython"
-
-if not TYPE_CHECKING:
-    ptr8 = ptr16 = ptr32 = lambda buffer: buffer
 
 if ON_MICROPYTHON and not TYPE_CHECKING:
     import micropython
     from micropython import const
+    from uctypes import addressof
+
+    class Memory:
+        def __init__(self, buffer: bytearray, size: int) -> None:
+            self.address = addressof(buffer)
+            self._end = self.address + size
+
+        def scratch(self, count: int) -> int:
+            return self._end
+
 else:
+    from itertools import count as _count
+    from weakref import WeakValueDictionary
 
     def const(value: int) -> int:
         return value
@@ -38,7 +56,43 @@ else:
 
         native = viper
 
+    class Memory:
+        """The first `size` bytes of a buffer, which no longer change, at an address.
 
-def view(buffer: "Any", code: str) -> "Any":
+        The rest of the buffer is scratch. Unlike a chip, this stand-in raises an exception at a
+        read that is unaligned or past `size`, and at any use of more scratch than was asked for.
+        """
+
+        _pages = _count(1)
+
+        def __init__(self, buffer: bytearray, size: int) -> None:
+            self.address = next(self._pages) << 16
+            self.words = view(buffer[:size], "i").tolist()
+            _memories[self.address] = self
+
+        def scratch(self, count: int) -> "Any":
+            return words(count)
+
+    class _Records(dict):
+        def __missing__(self, address: int) -> "list[int]":
+            start, unaligned = divmod(address & 0xFFFF, 4)
+            if unaligned:
+                raise IndexError("unaligned pointer")
+            if len(self) > 20000:  # mostly the records of tables that are gone
+                self.clear()
+            record = self[address] = _memories[address & ~0xFFFF].words[start : start + 10]
+            return record
+
+    _memories: "WeakValueDictionary[int, Memory]" = WeakValueDictionary()
+    if not TYPE_CHECKING:
+        ptr32_at = _Records().__getitem__  # a pointer reaches the ten words at its address
+
+
+def view(buffer: "Any", code: "Any") -> "Any":
     """The buffer's own bytes, to pass as a ptr16 (code "H") or a ptr32 (code "i")."""
-    return buffer if ON_MICROPYTHON else memoryview(buffer).cast("B").cast(code)  # type: ignore[call-overload]
+    return buffer if ON_MICROPYTHON else memoryview(buffer).cast("B").cast(code)
+
+
+def words(count: int) -> "Any":
+    """Zeroed words to pass as a ptr32. CPython indexes a list faster than an array."""
+    return array("i", bytearray(4 * count)) if ON_MICROPYTHON else [0] * count

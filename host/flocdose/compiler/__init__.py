@@ -1,0 +1,15 @@
+"""Compile models to the table that the board runs, and prove that table."""
+
+from flocdose.compiler.build import Compiled, Proof, compile_models, predict
+from flocdose.compiler.files import load_table
+from flocdose.compiler.tolerance import error_bound, round_up
+
+__all__ = [
+    "Compiled",
+    "Proof",
+    "compile_models",
+    "error_bound",
+    "load_table",
+    "predict",
+    "round_up",
+]

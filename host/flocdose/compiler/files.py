@@ -1,0 +1,52 @@
+"""The table that a command's file arguments stand for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from flocboard import table
+from flocdose.compiler.build import Compiled, compile_models
+from flocdose.compiler.pack import open_table
+from flocdose.errors import InputError
+from flocdose.model import files
+from flocdose.model.probes import default_rises_with
+from flocdose.model.sugeno import Model
+
+
+def split_name(argument: Path | str) -> tuple[str, Path]:
+    """NAME=MODEL.json as a name and a path. The name is empty for a plain path."""
+    name, equals, rest = str(argument).partition("=")
+    if equals and name.isidentifier() and not Path(argument).exists():
+        return name, Path(rest).expanduser()
+    return "", Path(argument)
+
+
+def load_table(paths: Sequence[Path | str], *, allow_falling: bool = False) -> Compiled:
+    """Compile [NAME=]MODEL.json..., or check one TABLE.bin."""
+    models = []
+    for name, path in map(split_name, paths):
+        with path.open("rb") as file:
+            data = file.read(table.CAPACITY + 1)
+        if data.startswith(table.MAGIC) or (path.suffix == ".bin" and not data.startswith(b"{")):
+            if len(paths) > 1 or name:
+                raise InputError(
+                    f"{path} is a compiled table, which cannot be joined or renamed. "
+                    "Give it alone, or give the MODEL.json files."
+                )
+            try:
+                return Compiled(data, open_table(data).id)
+            except table.TableError as error:
+                raise InputError(f"{path}: {error}. Compile it again from its models.") from None
+        models.append(_adjusted(files.load(path), name, allow_falling))
+    try:
+        return compile_models(models)
+    except InputError as error:
+        raise InputError(f"{', '.join(map(str, paths))}: {error}") from None
+
+
+def _adjusted(model: Model, name: str, allow_falling: bool) -> Model:
+    output = model.output
+    if name and name != output.name:
+        rises_with = output.rises_with or default_rises_with(name, model.input_names)
+        output = replace(output, name=name, rises_with=rises_with)
+    return replace(model, output=replace(output, rises_with=()) if allow_falling else output)

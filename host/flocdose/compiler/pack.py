@@ -1,0 +1,117 @@
+"""Lay quantised models out as a table's bytes, and load those into the firmware's Table."""
+
+import json
+import struct
+from binascii import crc32
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from flocboard import kernel, table
+from flocboard.compat import Memory, view, words
+from flocdose.compiler.quantise import Quantised
+from flocdose.compiler.tolerance import error_bound
+from flocdose.errors import InputError
+from flocdose.model.probes import scatter, to_readings
+from flocdose.model.sugeno import Model
+
+_UNLIMITED = 1e29
+
+
+@dataclass(frozen=True)
+class Block:
+    """One output: its description, its records, and the words of scratch that it needs."""
+
+    about: dict[str, Any]
+    data: bytes
+    scratch_words: int
+
+
+def block(model: Model, integers: Quantised) -> Block:
+    inputs, rules = len(model.inputs), len(integers.constants)
+    slots = table.SLOTS[inputs]
+    fields = [inputs, slots, rules, integers.coarse]
+    sets = 0
+    for axis in integers.axes:
+        scaling = axis.scaling
+        fields += [scaling.log, scaling.point, scaling.middle + kernel.BIAS, scaling.half]
+        fields += [scaling.up, len(axis.gaussians), len(axis.bells)]
+        for gain, offset in axis.gaussians:
+            fields += [gain, offset + kernel.BIAS]
+        for *signed, shift in axis.bells:
+            fields += [*(value + kernel.BIAS for value in signed), shift]
+        sets += len(axis.gaussians) + len(axis.bells)
+    rules_at = 4 * len(fields)
+
+    records = np.full((rules, 2 + slots), kernel.SLOPE_BIAS << kernel.SET_BITS)
+    records[:, 0] = integers.handicaps
+    records[:, 1] = integers.constants + kernel.BIAS
+    records[:, 2 : 2 + inputs] += (integers.slopes << kernel.SET_BITS) + integers.premises
+    data = np.concatenate([fields, records.ravel()]).astype("<i4").tobytes()
+
+    scratch_words = kernel.FIRST_SET + sets
+    _check_room(len(data) + 4 * scratch_words)
+    if scratch_words > kernel.SET_MASK + 1:
+        limit = kernel.SET_MASK + 1 - kernel.FIRST_SET
+        raise InputError(f"it has {sets} sets and the board holds {limit}. Use fewer rules.")
+    memory, scratch = Memory(bytearray(data), len(data)), words(scratch_words)
+    for readings in to_readings(model, scatter(model, table.VECTORS)[: table.VECTORS]).astype(
+        "<f4"
+    ):
+        kernel.fuzzify(memory.address, scratch, view(readings.tobytes(), "i"), kernel.LOOKUP)
+        result = kernel.infer(memory.address + rules_at, scratch, memory.address, kernel.LOOKUP)
+        data += readings.tobytes() + struct.pack("<i", result)
+    return Block(_describe(model, integers), data, scratch_words)
+
+
+def _describe(model: Model, integers: Quantised) -> dict[str, Any]:
+    output = model.output
+    floor = -_UNLIMITED if output.floor is None else output.floor
+    ceiling = _UNLIMITED if output.ceiling is None else output.ceiling
+    return {
+        "name": output.name,
+        "unit": output.unit,
+        "basis": output.basis,
+        "inputs": model.input_names,
+        "units": [item.unit for item in model.inputs],
+        "lows": [item.low for item in model.inputs],
+        "highs": [item.high for item in model.inputs],
+        "jar": dict(model.jar),
+        "class_limits": model.made.get("class_limits"),
+        "scale": [integers.zero, integers.count, floor, ceiling, error_bound(output)],
+        "steps": sorted(output.steps),
+    }
+
+
+def assemble(blocks: Sequence[Block]) -> bytes:
+    text = json.dumps([item.about for item in blocks], separators=(",", ":"), default=float)
+    text += " " * (-len(text) % 4)
+    if len(text) > table.MAX_DESCRIPTION_BYTES:
+        raise InputError(
+            f"the names, ranges and steps take {len(text):,} bytes and the board holds "
+            f"{table.MAX_DESCRIPTION_BYTES:,}. Use shorter names or fewer steps."
+        )
+    body = text.encode() + b"".join(item.data for item in blocks)
+    size = table.HEADER_BYTES + len(body) + 4
+    _check_room(size + 4 * max(item.scratch_words for item in blocks))
+    data = struct.pack(table.HEADER, table.MAGIC, table.FORMAT, size, len(text)) + body
+    return data + struct.pack("<I", crc32(data))
+
+
+def _check_room(needed: int) -> None:
+    if needed > table.CAPACITY:
+        raise InputError(
+            f"the table needs {needed:,} bytes and the board holds {table.CAPACITY:,}. "
+            "Use fewer rules, inputs or outputs."
+        )
+
+
+def open_table(data: bytes) -> table.Table:
+    """The firmware's own view of these bytes. Raises its TableError."""
+    loaded = table.Table()
+    if len(data) <= table.CAPACITY:
+        loaded.buffer[: len(data)] = data
+    loaded.load(len(data))
+    return loaded
