@@ -11,6 +11,8 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+pytest_plugins = ["tests.fixtures_micropython"]
+
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 

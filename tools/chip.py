@@ -1,0 +1,225 @@
+"""An emulated Pico running real MicroPython.
+
+The chip runs only inside calls to this class, so it needs no thread, and emulated time stands
+still while a test looks at its pins. Busy code runs some 20 times slower than real time.
+"""
+
+import ast
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from rp2040py.device.bootrom import BOOTROM_B1
+from rp2040py.device.load_flash import load_uf2
+from rp2040py.execute_batch import execute_batch
+from rp2040py.gpio_pin import FUNCTION_PWM, GPIOPinState
+from rp2040py.rp2040 import RP2040
+from rp2040py.utils.logging import ConsoleLogger, LogLevel
+
+from tools.usb_host import UsbHost
+
+ARCHITECTURE = "armv6m"
+_FLASH_BYTES = 2 << 20
+_RAM_START = 0x2000_0000
+_FIRST_ADC_PIN = 26
+_SLICE_S = 0.002  # of emulated time, between looks at the outside world
+_INSTRUCTIONS_PER_TICK = 16  # the clock may lag by this many, well under a microsecond
+
+
+class ChipError(Exception):
+    """Code raised an exception on the chip. The message is its traceback."""
+
+
+def _raise_uart_interrupts(uart: Any) -> None:
+    # rp2040py's own raises the transmit interrupt again as soon as it is cleared, for ever.
+    uart.rp2040.set_interrupt(uart.irq, bool(uart._interrupt_status & uart._interrupt_mask))
+
+
+@cache
+def blank_flash(uf2: Path) -> bytes:
+    """The flash of a board that has just been given MicroPython and has formatted itself."""
+    with Chip(b"") as chip:
+        load_uf2(uf2, chip.mcu)
+        chip.exec("pass")
+        return chip.flash
+
+
+class Chip:
+    def __init__(self, flash: bytes) -> None:
+        """Power up from `blank_flash(uf2)`, or from another chip's `.flash`."""
+        self.mcu: Any = RP2040()
+        self.rp2040 = self.mcu  # execute_batch reads rp2040, clock and stopped
+        self.clock = self.mcu.clock
+        self.stopped = False
+        self.resets = 0
+        self.mcu.load_bootrom(BOOTROM_B1)
+        self.mcu.logger = ConsoleLogger(LogLevel.ERROR)
+        self.mcu.flash[: len(flash)] = bytearray(flash)
+        self.usb = UsbHost(self.mcu.usb_ctrl)
+        self.uart_sent = [bytearray() for _ in self.mcu.uart]
+        for uart, sent in zip(self.mcu.uart, self.uart_sent, strict=True):
+            uart.on_byte = sent.append
+            uart.check_interrupts = partial(_raise_uart_interrupts, uart)
+        self._slice = self.clock.create_alarm(lambda: setattr(self, "stopped", True))
+        self._in_raw_repl = False
+        self.mcu.watchdog.on_watchdog_trigger = lambda: self._reset(by_watchdog=True)
+        self.mcu.leave_reset()
+
+    def __enter__(self) -> "Chip":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.usb.close()
+
+    # Power and time
+
+    @property
+    def flash(self) -> bytes:
+        return bytes(self.mcu.flash[:_FLASH_BYTES])
+
+    @property
+    def time_s(self) -> float:
+        return self.clock.nanos / 1e9
+
+    def _reset(self, by_watchdog: bool) -> None:
+        self.mcu.enter_reset(from_watchdog=by_watchdog)
+        # A reset disarms the real watchdog. rp2040py leaves it counting.
+        self.mcu.watchdog.write_uint32(0, 0)
+        if not by_watchdog:
+            self.mcu.watchdog.reset()
+        self.usb.drop()
+        self._in_raw_repl = False
+        self.resets += 1
+        self.mcu.leave_reset()
+
+    def power_cycle(self) -> None:
+        self._reset(by_watchdog=False)
+
+    def _advance(self, seconds: float) -> None:
+        self.usb.exchange()
+        self.stopped = False
+        self._slice.schedule(seconds * 1e9)
+        while not self.stopped:
+            execute_batch(self, _INSTRUCTIONS_PER_TICK)  # type: ignore[arg-type]
+
+    def run(self, seconds: float) -> None:
+        end_s = self.time_s + seconds
+        while self.time_s < end_s:
+            self._advance(min(_SLICE_S, max(end_s - self.time_s, 1e-6)))
+
+    def run_until(self, condition: Callable[[], object], timeout_s: float = 10) -> float:
+        """Return how many emulated seconds it took."""
+        start_s = self.time_s
+        while not condition():
+            if self.time_s - start_s > timeout_s:
+                raise TimeoutError(f"last output: {bytes(self.usb.from_chip[-1000:])!r}")
+            self._advance(_SLICE_S)
+        return self.time_s - start_s
+
+    # Wiring
+
+    def set_volts(self, pin: int, volts: float) -> None:
+        counts = min(max(round(volts / 3.3 * 4095), 0), 4095)
+        self.mcu.adc.channel_values[pin - _FIRST_ADC_PIN] = counts
+
+    def set_pin(self, pin: int, level: bool) -> None:
+        self.mcu.gpio[pin].set_input_value(level)
+
+    def level(self, pin: int) -> bool:
+        """Whether the chip is driving the pin high. A floating pin counts as pulled down."""
+        return self.mcu.gpio[pin].value == GPIOPinState.HIGH
+
+    def duty(self, pin: int) -> float:
+        """The share of time that the pin is high: 0 or 1 unless a running PWM drives it."""
+        pwm = self.mcu.pwm.channels[pin // 2 % 8]
+        if self.mcu.gpio[pin].function_select != FUNCTION_PWM or not pwm.timer.enable:
+            return float(self.level(pin))
+        high = min((pwm.cc >> 16 * (pin % 2) & 0xFFFF) / (pwm.top + 1), 1.0)
+        inverted = pwm.csr & 4 << pin % 2
+        return 1 - high if inverted else high
+
+    def uart_send(self, uart: int, data: bytes) -> None:
+        """Give the chip bytes at the UART's baud rate. Its own gather in `uart_sent[uart]`."""
+        for byte in data:
+            self.mcu.uart[uart].feed_byte(byte)
+            self.run(11 / self.mcu.uart[uart].baud_rate)
+
+    # The REPL
+
+    def _read_until(self, ending: bytes, timeout_s: float) -> bytes:
+        received = self.usb.from_chip
+        self.run_until(lambda: ending in received, timeout_s)
+        text = received[: received.index(ending)]
+        del received[: len(text) + len(ending)]
+        return bytes(text)
+
+    def start(self, code: str) -> None:
+        """Start code at the REPL, which must be free, and leave it running."""
+        if not self._in_raw_repl:
+            self.run_until(lambda: self.usb.enumerated)
+            self.usb.to_chip += b"\r\x01"
+            self._read_until(b"raw REPL; CTRL-B to exit\r\n>", 10)
+            self._in_raw_repl = True
+        self.usb.to_chip += code.encode() + b"\x04"
+        self._read_until(b"OK", 10)
+
+    def exec(self, code: str, timeout_s: float = 30) -> str:
+        """Run code at the REPL and return what it printed. Its globals stay for the next call."""
+        self.start(code)
+        printed = self._read_until(b"\x04", timeout_s)
+        if error := self._read_until(b"\x04>", timeout_s):
+            raise ChipError((printed + error).decode())
+        return printed.decode().replace("\r\n", "\n")
+
+    def eval(self, expression: str) -> Any:
+        return ast.literal_eval(self.exec(f"print(repr({expression}))"))
+
+    def put(self, files: Mapping[str, bytes]) -> None:
+        """Write files and their folders, by way of the chip's RAM, which is quicker than USB."""
+        self.exec("import os, uctypes")
+        for name, data in files.items():
+            for folder in reversed(Path(name.lstrip("/")).parents[:-1]):
+                self.exec(f"try: os.mkdir({folder.as_posix()!r})\nexcept OSError: pass")
+            address = self.exec(f"_ = bytearray({len(data)}); print(uctypes.addressof(_))")
+            offset = int(address) - _RAM_START
+            if data:
+                self.mcu.sram[offset : offset + len(data)] = bytearray(data)
+            self.exec(f"with open({name!r}, 'wb') as _f: _f.write(_)\ndel _, _f")
+
+    # The serial port
+
+    @property
+    def url(self) -> str:
+        """A port for pyserial. It answers while the chip runs, and hangs up when that resets."""
+        return self.usb.url
+
+    def serve(self, finished: Callable[[], object], timeout_s: float = 300) -> None:
+        """Run for another process's sake, and so never faster than real time."""
+        self._in_raw_repl = False
+        deadline = time.monotonic() + timeout_s
+        while not finished():
+            began = time.monotonic()
+            if began > deadline:
+                raise TimeoutError(f"the host took more than {timeout_s} s")
+            self._advance(_SLICE_S)
+            time.sleep(max(0, began + _SLICE_S - time.monotonic()))
+
+    def command(
+        self, *args: object, kill_when: Callable[[], object] = bool
+    ) -> subprocess.CompletedProcess[str]:
+        """Run `flocdose ARGS --port URL` against the chip. Its stdout includes its stderr."""
+        line = [sys.executable, "-m", "flocdose", *map(str, args), "--port", self.url]
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as output:
+            host = subprocess.Popen(line, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+            try:
+                self.serve(lambda: host.poll() is not None or kill_when())
+            finally:
+                host.kill()
+                host.wait()
+            output.seek(0)
+            return subprocess.CompletedProcess(line, host.returncode, output.read())

@@ -1,0 +1,32 @@
+"""Run code under MicroPython's unix port, with the firmware importable."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from flocdose.paths import FIRMWARE_PACKAGE
+
+
+class MicroPythonError(Exception):
+    """The script failed. The message is its output."""
+
+
+def run(script: str | Path, *args: object, heap_kb: int = 2048, cwd: Path | None = None) -> str:
+    """Run source text or a file, and return what it printed. A file may import its neighbours."""
+    done = subprocess.run(
+        [
+            *("micropython", "-X", f"heapsize={heap_kb}K"),
+            *([script] if isinstance(script, Path) else ["-c", script]),
+            *map(str, args),
+        ],
+        env=os.environ | {"MICROPYPATH": f":.frozen:{FIRMWARE_PACKAGE.parent}"},
+        cwd=cwd,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=600,
+    )
+    if done.returncode:
+        raise MicroPythonError(f"{done.stdout[-4000:]}{done.stderr}")
+    return done.stdout
