@@ -2,7 +2,7 @@
 
 from flocdose.compiler.build import Compiled, Proof, compile_models, predict
 from flocdose.compiler.files import load_table
-from flocdose.compiler.tolerance import error_bound, round_up
+from flocdose.model.tolerance import error_bound, round_up
 
 __all__ = [
     "Compiled",

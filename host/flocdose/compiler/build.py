@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from flocboard import table
-from flocboard.quantities import DOSE
+from flocboard.quantities import DOSE, DOSE_UNIT
 from flocdose.compiler import checks, pack
 from flocdose.compiler.proof import Bounds, prove
 from flocdose.compiler.quantise import quantise
-from flocdose.compiler.tolerance import TOLERANCE, error_bound
 from flocdose.errors import InputError
 from flocdose.model.sugeno import Floats, Model
+from flocdose.model.tolerance import TOLERANCE, error_bound
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _naming(outputs: str) -> Iterator[None]:
 def _compile(model: Model) -> tuple[pack.Block, Proof]:
     output = model.output
     safety = []
-    if output.name == DOSE:
+    if output.name == DOSE or (output.unit == DOSE_UNIT and (output.basis or output.rises_with)):
         if output.floor is None or output.floor < 0:
             checks.check_never_negative(model)
             model = replace(model, output=replace(output, floor=0.0))  # a search is not a proof

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from flocboard import table
-from flocdose.compiler.tolerance import error_bound
 from flocdose.errors import InputError
 from flocdose.model import probes
 from flocdose.model.sugeno import Floats, Model
+from flocdose.model.tolerance import error_bound
 
 
 def run(output: table.Output, readings: ArrayLike) -> Floats:
@@ -71,9 +71,9 @@ def check_rises(model: Model, output: table.Output, name: str) -> float:
         held = f", at {place(model, fall.start, without=name)}" if len(model.inputs) > 1 else ""
         raise InputError(
             f"it falls by {size:.3g} {model.output.unit} as {name} rises from "
-            f"{fall.start[i]:.4g} to {fall.end[i]:.4g}{held}, so dirtier water would get less. "
+            f"{fall.start[i]:.4g} to {fall.end[i]:.4g}{held}, and must not. "
             "Correct the model or, if your plant really works so, give --allow-falling to "
-            "`flocdose compile` or `flocdose import`."
+            "`flocdose compile`, `train` or `import`."
         )
     return size
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from flocboard import table
+from flocboard.quantities import DOSE
 from flocdose.compiler.build import Compiled, compile_models
 from flocdose.compiler.pack import open_table
 from flocdose.errors import InputError
 from flocdose.model import files
-from flocdose.model.probes import default_rises_with
 from flocdose.model.sugeno import Model
 
 
@@ -45,8 +45,10 @@ def load_table(paths: Sequence[Path | str], *, allow_falling: bool = False) -> C
 
 
 def _adjusted(model: Model, name: str, allow_falling: bool) -> Model:
-    output = model.output
-    if name and name != output.name:
-        rises_with = output.rises_with or default_rises_with(name, model.input_names)
-        output = replace(output, name=name, rises_with=rises_with)
-    return replace(model, output=replace(output, rises_with=()) if allow_falling else output)
+    rises_with = model.output.rises_with
+    if allow_falling:
+        rises_with = ()
+    elif name == DOSE != model.output.name and "turbidity" in model.input_names:
+        rises_with = tuple(dict.fromkeys((*rises_with, "turbidity")))
+    output = replace(model.output, name=name or model.output.name, rises_with=rises_with)
+    return replace(model, output=output)

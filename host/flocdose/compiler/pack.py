@@ -12,10 +12,10 @@ import numpy as np
 from flocboard import kernel, table
 from flocboard.compat import Memory, view, words
 from flocdose.compiler.quantise import Quantised
-from flocdose.compiler.tolerance import error_bound
 from flocdose.errors import InputError
 from flocdose.model.probes import scatter, to_readings
 from flocdose.model.sugeno import Model
+from flocdose.model.tolerance import error_bound
 
 _UNLIMITED = 1e29
 

@@ -1,12 +1,11 @@
 """Search a model's trained range: for its extremes, and for where it falls along an input."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
-from flocboard.quantities import DOSE
 from flocdose.model.sugeno import ANY, Floats, Model
 
 _ROUNDS = 6  # of a climb, each in a smaller neighbourhood
@@ -101,8 +100,3 @@ def largest_fall(model: Model, name: str) -> Fall:
     end = int((np.maximum.accumulate(values) - values).argmax())
     start = int(values[: end + 1].argmax())
     return Fall(float(values[start] - values[end]), readings[start], readings[end])
-
-
-def default_rises_with(output: str, inputs: Collection[str]) -> tuple[str, ...]:
-    """The inputs along which an output of this name must not fall, unless the user lifts that."""
-    return ("turbidity",) if output == DOSE and "turbidity" in inputs else ()

@@ -1,10 +1,16 @@
 """How closely a table must follow its model, and the rounding to steps that allows for it."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from flocboard import table
-from flocdose.model.sugeno import Floats, Output
+
+if TYPE_CHECKING:
+    from flocdose.model.sugeno import Floats, Output
 
 TOLERANCE = 0.001  # of the output's range
 

@@ -1,11 +1,12 @@
-"""Seeded models of every kind that the compiler has to take."""
+"""Seeded models of every kind that the compiler has to take, for tests and the benchmark."""
 
+from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 
-from flocdose.model.probes import default_rises_with
-from flocdose.model.sugeno import ANY, FuzzySet, Input, Model, Output, Rules
+from flocdose.model.sugeno import ANY, Floats, FuzzySet, Input, Model, Output, Rules
 
 INPUTS = (
     Input("turbidity", "NTU", 0.05, 5000.0, "log1p"),
@@ -19,7 +20,17 @@ INPUTS = (
 )
 
 
-def build(inputs, sets, premises, random, *, linear=True, weights=None, name="y", **output):
+def build(
+    inputs: Sequence[Input],
+    sets: Any,
+    premises: Any,
+    random: np.random.Generator,
+    *,
+    linear: bool = True,
+    weights: Floats | None = None,
+    name: str = "y",
+    **output: Any,
+) -> Model:
     """`sets` are (shape, centre, width, slope) in shares of each range. Results span about 5-45."""
     low, high = np.array([item.scale([item.low, item.high]) for item in inputs]).T
     span = np.where(high > low, high - low, 1.0)
@@ -35,21 +46,21 @@ def build(inputs, sets, premises, random, *, linear=True, weights=None, name="y"
     return Model(tuple(inputs), Output(name, "mg/L", 5.0, 45.0, **output), base)
 
 
-def grid(inputs, sets=3, shape="gauss", seed=0, **options):
+def grid(inputs: int, sets: int = 3, shape: str = "gauss", seed: int = 0, **options: Any) -> Model:
     width = (0.5 if shape == "bell" else 0.425) / (sets - 1)
     row = [(shape, centre, width, 2.0 * (shape == "bell")) for centre in np.linspace(0, 1, sets)]
     premises = list(product(range(sets), repeat=inputs))
     return build(INPUTS[:inputs], [row] * inputs, premises, np.random.default_rng(seed), **options)
 
 
-def clusters(inputs, rules, width=0.25, seed=0, **options):
+def clusters(inputs: int, rules: int, width: float = 0.25, seed: int = 0, **options: Any) -> Model:
     """Each rule has its own Gaussian sets."""
     random = np.random.default_rng(seed)
     sets = [[("gauss", c, width, 0.0) for c in random.random(rules)] for _ in range(inputs)]
     return build(INPUTS[:inputs], sets, [[r] * inputs for r in range(rules)], random, **options)
 
 
-def anything(seed):
+def anything(seed: int) -> Model:
     """Mixed shapes, shared sets, "any" premises, rule weights and sometimes a constant input."""
     random = np.random.default_rng(seed)
     inputs = [INPUTS[i] for i in random.permutation(8)[: 1 + seed % 8]]
@@ -59,7 +70,7 @@ def anything(seed):
     sets = [
         [
             (
-                random.choice(["gauss", "bell"]),
+                str(random.choice(["gauss", "bell"])),
                 random.uniform(-0.2, 1.2),
                 narrowest * (0.8 / narrowest) ** random.random(),
                 random.uniform(0.8, 5),
@@ -73,9 +84,9 @@ def anything(seed):
     return build(inputs, sets, premises, random, weights=random.uniform(0.05, 1, rules))
 
 
-def plane(slope, constant, name="dose", **output):
+def plane(slope: float, constant: float, name: str = "dose", **output: Any) -> Model:
     """One rule: slope * turbidity + constant, for 0 to 100 NTU."""
-    output = {"rises_with": default_rises_with(name, ["turbidity"]), **output}
+    output = {"rises_with": ("turbidity",), **output}
     return Model(
         (Input("turbidity", "NTU", 0.0, 100.0),),
         Output(name, "mg/L", 5.0, 45.0, **output),
@@ -83,7 +94,7 @@ def plane(slope, constant, name="dose", **output):
     )
 
 
-def readings(model, count, seed=0):
+def readings(model: Model, count: int, seed: int = 0) -> Floats:
     """Rows over the trained range and a little beyond it."""
     random = np.random.default_rng(seed)
     columns = []
