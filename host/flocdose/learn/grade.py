@@ -6,12 +6,13 @@ each indicator has its own rules, and the rise from one class to the next is sha
 the indicators whose limits change. Worse water then never gets a better grade.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import lsq_linear
 
+from flocboard.table import MAX_INPUTS
 from flocdose.errors import InputError
 from flocdose.learn.standards import Indicator
 from flocdose.model.sugeno import ANY, Floats, FuzzySet, Input, Model, Output, Rules
@@ -28,7 +29,11 @@ _STANDARD_WEIGHT = 300.0  # the standards are met, and the corners between them 
 _SMOOTHING = 0.1
 
 
-def fit_grade(indicators: Sequence[Indicator], standard: str) -> Model:
+def fit_grade(indicators: Sequence[Indicator], standard: str, columns: Mapping[str, str]) -> Model:
+    if len(indicators) > MAX_INPUTS:
+        raise InputError(
+            f"A grade takes up to {MAX_INPUTS} indicators. `flocdose screen` shows which to keep."
+        )
     limits = np.array([item.limits for item in indicators])
     changes = np.diff(limits) != 0
     # Where two classes share all their limits, water that meets them is in the better one.
@@ -36,7 +41,7 @@ def fit_grade(indicators: Sequence[Indicator], standard: str) -> Model:
     changes = changes[:, classes[1:] - 1]
     rises = len(indicators) * np.diff(classes) * changes / changes.sum(axis=0)
 
-    inputs = tuple(_input(item) for item in indicators)
+    inputs = tuple(_input(item, columns.get(item.name, "")) for item in indicators)
     curves = [
         _fit_curve(item.scale(corners[classes]), 1 + np.r_[0, rise.cumsum()])
         for item, corners, rise in zip(inputs, limits, rises, strict=True)
@@ -57,9 +62,10 @@ def fit_grade(indicators: Sequence[Indicator], standard: str) -> Model:
     return model
 
 
-def _input(indicator: Indicator) -> Input:
+def _input(indicator: Indicator, column: str) -> Input:
     """Limits that grow by factors, such as bacterial counts, are taken on a log scale."""
-    plain = Input(indicator.name, indicator.unit, min(indicator.limits), max(indicator.limits))
+    limits = indicator.limits
+    plain = Input(indicator.name, indicator.unit, min(limits), max(limits), column=column)
     logged = replace(plain, transform="log1p")
     if plain.low >= 0 and _evenness(logged, indicator) > 2 * _evenness(plain, indicator):
         return logged

@@ -6,7 +6,9 @@ import numpy as np
 from scipy import stats
 from sklearn.decomposition import PCA
 
+from flocdose.errors import InputError
 from flocdose.model.sugeno import Floats
+from flocdose.records import Records
 
 KEPT_SHARE = 0.85  # of the variance, for the factors; of the weight, for the indicators
 _SINGULAR = 1e-10  # an eigenvalue this small means that one input is a sum of others
@@ -44,6 +46,49 @@ class Components:
     def score_coefficients(self) -> Floats:
         """What turns standardised inputs into each component's score."""
         return np.linalg.pinv(self.loadings).T
+
+
+@dataclass(frozen=True)
+class Screening:
+    inputs: list[str]
+    columns: list[str]  # the inputs, then the target if there is one
+    rows: int
+    r: Floats  # by `columns`
+    p: Floats
+    adequacy: Adequacy | None
+    components: Components
+    factors: Components
+    weights: Floats
+
+    @property
+    def kept(self) -> list[str]:
+        """The heaviest inputs, which together carry 85% of the weight."""
+        heaviest = np.argsort(-self.weights, kind="stable")[: leading(self.weights)]
+        return [self.inputs[i] for i in heaviest]
+
+
+def screen(records: Records, inputs: list[str], target: str | None) -> Screening:
+    """The statistics of rows that are all usable. The target joins only the correlations."""
+    names = [*inputs, target] if target else inputs
+    values = records.values[names].to_numpy(float)
+    if len(values) < max(10, len(names) + 2):
+        raise InputError(
+            f"Only {len(values)} rows have every one of these columns, which is too few. Add "
+            f"records, or leave out an input that is often blank. {' '.join(records.notes)}"
+        )
+    for name, column in zip(names, values.T, strict=True):
+        if not np.ptp(column):
+            raise InputError(
+                f"{name} is {column[0]:g} on every usable row, so it tells nothing. Leave it out."
+            )
+    readings = values[:, : len(inputs)]
+    components = principal_components(readings)
+    rotated = factors(components)
+    weights = indicator_weights(rotated.score_coefficients, rotated.shares)
+    r, p = correlations(values)
+    return Screening(
+        inputs, names, len(values), r, p, adequacy(readings), components, rotated, weights
+    )
 
 
 def correlations(columns: Floats) -> tuple[Floats, Floats]:

@@ -1,0 +1,37 @@
+"""flocdose chart"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flocdose.cli.reading import named_columns, show_notes
+from flocdose.errors import InputError
+from flocdose.saving import refuse_overwrite, save
+
+
+def command(
+    model: Annotated[Path, typer.Argument(metavar="MODEL.json", help="The model to chart.")],
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="CHART.html", help="The page to write.")
+    ],
+    at: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Hold an input at one value, for a shorter chart."),
+    ] = None,
+) -> None:
+    """Write a dose chart to print, for dosing by hand while the board is down."""
+    from flocdose.model.files import load
+    from flocdose.report.chart import chart, chart_report
+
+    refuse_overwrite(output, [model])
+    held = {name: _number(name, text) for name, text in named_columns(at, "--at").items()}
+    save(output, chart_report(chart(load(model), held)))
+    show_notes([f"Wrote {output}. Open it in a browser and print it."])
+
+
+def _number(name: str, text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"--at {name} needs a number, as in --at {name}=7.2.") from None

@@ -1,0 +1,59 @@
+"""Which inputs are worth measuring: train on subsets of them, and score each on later rows."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from flocdose.learn.compare import thin
+from flocdose.learn.options import Options, Progress, silent
+from flocdose.learn.samples import Samples
+from flocdose.learn.splits import Splits
+
+EVERY_SUBSET_UP_TO = 6  # inputs; with more, the best subset grows by one input at a time
+MOST_INPUTS = 8  # that a table can hold
+MOST_ROWS = 4000
+WORTHWHILE = 0.03  # the share of the error that more inputs must remove
+
+
+@dataclass(frozen=True)
+class Subset:
+    inputs: tuple[str, ...]
+    mae: float
+
+
+@dataclass(frozen=True)
+class Search:
+    tried: list[Subset]  # lowest error first; the one with no inputs is a fixed value
+    notes: list[str]
+
+    @property
+    def best_by_size(self) -> list[Subset]:
+        best = {len(subset.inputs): subset for subset in reversed(self.tried)}
+        return [best[size] for size in sorted(best)]
+
+    @property
+    def advised(self) -> Subset:
+        """The fewest inputs that no other subset beats by a worthwhile margin."""
+        least = self.tried[0].mae
+        return next(each for each in self.best_by_size if (1 - WORTHWHILE) * each.mae <= least)
+
+
+def search(samples: Samples, options: Options, progress: Progress = silent) -> Search:
+    splits = Splits.of(thin(samples, MOST_ROWS))
+    observed, names = splits.scored.observed, samples.inputs
+    sizes = range(1, min(len(names), MOST_INPUTS) + 1)
+    every = len(names) <= EVERY_SUBSET_UP_TO
+    total = 2 ** len(names) - 1 if every else sum(len(names) + 1 - size for size in sizes)
+
+    best = Subset((), float(np.abs(splits.fixed() - observed).mean()))
+    tried = [best]
+    for size in sizes:
+        grown = ((*best.inputs, name) for name in names if name not in best.inputs)
+        first = len(tried)
+        for inputs in combinations(names, size) if every else list(grown):
+            error = np.abs(splits.predict(options, list(inputs)) - observed).mean()
+            tried.append(Subset(inputs, float(error)))
+            progress((len(tried) - 1) / total)
+        best = min(tried[first:], key=lambda subset: subset.mae)
+    return Search(sorted(tried, key=lambda subset: subset.mae), splits.samples.notes)

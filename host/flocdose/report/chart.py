@@ -1,0 +1,91 @@
+"""A printable table of a model's doses, for dosing by hand while the board is down."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from flocdose import compiler
+from flocdose.errors import InputError
+from flocdose.model.sugeno import Floats, Input, Model
+from flocdose.report.page import render
+from flocdose.report.surfaces import by_influence, varied
+
+_MOST_MARKS = (22, 7, 4)  # rows, columns and tables
+_LADDERS = ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
+
+
+@dataclass(frozen=True)
+class Chart:
+    model: Model
+    axes: list[tuple[Input, Floats]]  # down the page, then across it, then from table to table
+    held: list[tuple[Input, float]]
+    doses: Floats  # rows x columns x tables
+
+
+def chart(model: Model, held: Mapping[str, float]) -> Chart:
+    """Turbidity runs down the page, and the two inputs that matter most after it also vary."""
+    names = model.input_names
+    for name in held.keys() - set(names):
+        raise InputError(f"--at: the model has no input {name}. It has {', '.join(names)}.")
+    typical = np.array([_typical(model, item, held.get(item.name)) for item in model.inputs])
+    free = [i for i in by_influence(model, typical) if names[i] not in held]
+    if not free:
+        raise InputError("--at holds every input, which leaves nothing to chart. Leave one free.")
+    free.sort(key=lambda i: names[i] != "turbidity")
+    marks = {
+        i: round_values(model.inputs[i], most) for i, most in zip(free, _MOST_MARKS, strict=False)
+    }
+    shape = [len(values) for values in marks.values()] + [1] * (len(_MOST_MARKS) - len(marks))
+    return Chart(
+        model,
+        axes=[(model.inputs[i], values) for i, values in marks.items()],
+        held=[(item, float(typical[i])) for i, item in enumerate(model.inputs) if i not in marks],
+        doses=compiler.predict(model, varied(typical, marks)).reshape(shape),
+    )
+
+
+def chart_report(doses: Chart) -> str:
+    output = doses.model.output
+    return render(
+        "chart.html",
+        chart=doses,
+        table_id=compiler.compile_models([doses.model]).id,
+        decimals=int(np.clip(2 - np.floor(np.log10(output.high - output.low or 1)), 0, 6)),
+    )
+
+
+def round_values(item: Input, most: int) -> Floats:
+    """The ends of the trained range and round readings between them, `most` in all or fewer."""
+    if item.low == item.high:
+        return np.array([item.low])
+    ends = item.scale([item.low, item.high])
+    margin = 0.3 * np.ptp(ends) / most
+    if item.transform == "log1p" and item.high > 8 * (1 + item.low):
+        decades = 10.0 ** np.arange(0, np.log10(item.high) + 1)
+        choices = [np.outer(decades, ladder).ravel() for ladder in _LADDERS] + [decades[1::2]]
+    else:
+        locators = (MaxNLocator(bins, steps=[1, 2, 5, 10]) for bins in range(most, 0, -1))
+        choices = [np.asarray(each.tick_values(item.low, item.high)) for each in locators]
+    inside = [
+        values[(item.scale(values) > ends[0] + margin) & (item.scale(values) < ends[1] - margin)]
+        for values in choices
+    ]
+    between = next((values for values in inside if len(values) <= most - 2), [])
+    # An end such as 6.5371 is written with about three figures of the range that it bounds.
+    decimals = max(0, 2 - int(np.floor(np.log10(item.high - item.low))))
+    low = np.round(item.low, max(decimals, 1) if abs(item.low) < 10 else decimals)
+    return np.r_[low, between, np.round(item.high, decimals)]
+
+
+def _typical(model: Model, item: Input, given: float | None) -> float:
+    if given is None:
+        middle = item.unscale(item.scale([item.low, item.high]).mean())
+        return float(f"{model.made.get('medians', {}).get(item.name, middle):.3g}")
+    if not item.low <= given <= item.high:
+        raise InputError(
+            f"--at {item.name}={given:g} is outside the trained range. Give a value from "
+            f"{item.low:g} to {item.high:g}."
+        )
+    return given

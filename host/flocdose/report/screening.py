@@ -1,0 +1,89 @@
+"""The report that says which measurements are worth having."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from flocdose.learn.screening import KEPT_SHARE, Screening
+from flocdose.learn.subsets import Search
+from flocdose.report.figures import BLUE, GREY, ORANGE, picture
+from flocdose.report.page import labelled, number, render
+
+
+def advice(found: Screening, search: Search | None, target: str, unit: str) -> tuple[str, str, str]:
+    """The verdict's tone, its headline and the reason."""
+    if search is None:
+        headline = f"Most telling: {', '.join(found.kept)}"
+        reason = f"They carry at least {KEPT_SHARE:.0%} of the weight in a factor analysis."
+        if found.adequacy and found.adequacy.suits_factors:
+            return "good", headline, reason
+        return "fair", headline, f"{reason} These records suit one poorly, so it is weak evidence."
+    advised, fixed = search.advised, search.best_by_size[0]
+    if not advised.inputs:
+        return (
+            "poor",
+            f"None of these inputs helps to predict {target}",
+            f"On later rows a fixed value was off by {_error(fixed.mae, unit)} on average, and the "
+            f"best set of inputs by {number(min(s.mae for s in search.best_by_size[1:]))}.",
+        )
+    spare = [name for name in found.inputs if name not in advised.inputs]
+    return (
+        "good",
+        f"Worth measuring: {', '.join(advised.inputs)}",
+        f"On later rows {target} was then off by {_error(advised.mae, unit)} on average, against "
+        f"{number(fixed.mae)} for a fixed value."
+        + (f" Little or nothing is gained from {', '.join(spare)}." if spare else ""),
+    )
+
+
+def screening_report(
+    found: Screening, search: Search | None, target: str, unit: str, notes: Sequence[str]
+) -> str:
+    pictures = [
+        picture("Variance by component", partial(_draw_scree, found), "The line is their sum.")
+    ]
+    if search:
+        caption = "The line joins the best subset of each size."
+        draw = partial(_draw_search, search, unit)
+        pictures.insert(0, picture("Error by number of inputs", draw, caption))
+    return render(
+        "screening.html",
+        found=found,
+        search=search,
+        target=target,
+        unit=unit,
+        advice=advice(found, search, target, unit),
+        pictures=pictures,
+        notes=notes,
+    )
+
+
+def _error(value: float, unit: str) -> str:
+    return f"{number(value)} {unit}".rstrip()
+
+
+def _draw_search(search: Search, unit: str, figure: Figure) -> None:
+    axes = figure.subplots()
+    for subsets, style, colour in (
+        (search.tried, ".", GREY),
+        (search.best_by_size, "o-", BLUE),
+        ([search.advised], "o", ORANGE),
+    ):
+        points = [(len(subset.inputs), subset.mae) for subset in subsets]
+        (line,) = axes.plot(*zip(*points, strict=True), style, color=colour)
+    axes.legend([line], ["advised"])
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel="inputs", ylabel=labelled("MAE", unit))
+
+
+def _draw_scree(found: Screening, figure: Figure) -> None:
+    axes, percent = figure.subplots(), 100 * found.components.shares
+    places = np.arange(1, len(percent) + 1)
+    axes.bar(places, percent, color=BLUE)
+    axes.plot(places, percent.cumsum(), "o-", color=ORANGE)
+    axes.axhline(100 * KEPT_SHARE, color=GREY, linewidth=1, linestyle="--")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.set(xlabel="principal component", ylabel="variance (%)")
