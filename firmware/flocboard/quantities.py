@@ -15,3 +15,14 @@ QUANTITIES: dict[str, tuple[str, float, float]] = {
 DOSE = "dose"  # the name of the coagulant output
 DOSE_UNIT = "mg/L"
 BASES = ("product", "dry", "metal")
+
+# Measurements of treated water, and the quantity that each is.
+SETTLED = "settled_turbidity"
+DOSED_PH = "dosed_ph"
+_SAME_AS = {SETTLED: "turbidity", DOSED_PH: "ph"}
+
+FLOW_UNITS_M3_H = {"m3/h": 1.0, "L/s": 3.6, "gpm": 0.22712470704, "MGD": 157.725491}
+
+
+def quantity_of(name: str) -> str:
+    return _SAME_AS.get(name, name)

@@ -1,0 +1,113 @@
+"""Check a site's settings against the schema, and fill in the defaults."""
+
+from flocboard.errors import Refused, bounded
+from flocboard.schema import MOST_NAMED, NAMED, PUMPS, REQUIRED, SECTIONS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_NAME_LETTERS = "abcdefghijklmnopqrstuvwxyz0123456789_"
+
+
+class UnknownKey(Refused):
+    """args: the message, the key, and the keys that may stand in its place."""
+
+
+def resolve(given: dict) -> dict:
+    """Settings in which every value is in bounds and every default is spelt out."""
+    _known("", given, SECTIONS)
+    settings = {}
+    for title, fields in SECTIONS.items():
+        section = given.get(title, {})
+        if title not in NAMED:
+            settings[title] = _section(title, section, fields)
+            continue
+        _known(title, section, PUMPS if title == "pumps" else section)
+        if len(section) > MOST_NAMED:
+            raise Refused(f"{title} has more than {MOST_NAMED} sections. Remove some.")
+        for name in section:
+            if not 0 < len(name) <= 30 or any(letter not in _NAME_LETTERS for letter in name):
+                raise Refused(f"{title}.{name} needs a name of up to 30 letters, digits or _.")
+        settings[title] = {
+            name: _section(f"{title}.{name}", section[name], fields) for name in section
+        }
+    return settings
+
+
+def applies(when: tuple | None, section: dict) -> bool:
+    return when is None or section.get(when[0]) in when[1:]
+
+
+def _known(path: str, section: "Any", keys: "Any") -> None:
+    if not isinstance(section, dict):
+        raise Refused(f"{path} must be a section, written as [{path}] on a line of its own.")
+    for key in section:
+        if key not in keys:
+            raise UnknownKey(f"{path}.{key} is not a setting.".lstrip("."), key, list(keys))
+
+
+def _section(path: str, given: dict, fields: tuple) -> dict:
+    _known(path, given, [field[0] for field in fields])
+    section: dict = {}
+    for key, kind, bounds, default, when in fields:
+        place = f"{path}.{key}"
+        if not applies(when, section):
+            # A switched-off section may keep its settings. Elsewhere one that is unused is a slip.
+            if key in given and when[0] != "enabled":
+                raise Refused(
+                    f"{place} has no use when {when[0]} is {section[when[0]]}. Remove it."
+                )
+        elif key in given:
+            _check(place, given[key], kind, bounds)
+            section[key] = given[key]
+        elif default == REQUIRED:
+            raise Refused(f"{place} is missing. It has no safe default, so give it.")
+        elif default is not None:
+            section[key] = default
+    return section
+
+
+def _check(place: str, value: "Any", kind: str, bounds: "Any") -> None:
+    if kind in ("number", "whole"):
+        bounded(value, bounds[0], bounds[1], place)
+        if kind == "whole" and not isinstance(value, int):
+            raise Refused(f"{place} must be a whole number.")
+    elif kind == "flag":
+        if not isinstance(value, bool):
+            raise Refused(f"{place} must be true or false, without quotes.")
+    elif kind == "choice":
+        if value not in bounds or type(value) is not type(bounds[0]):
+            raise Refused(f"{place} must be one of {', '.join(str(each) for each in bounds)}.")
+    elif kind == "text":
+        if not isinstance(value, str) or len(value) > bounds:
+            raise Refused(f"{place} must be text in quotes, of up to {bounds} characters.")
+    elif kind == "channel":
+        if parse_channel(value) is None:
+            raise Refused(f'{place} must be "ads0" to "ads7", or an ADC pin such as "gpio26".')
+    else:
+        check_points(place, value, bounds)
+
+
+def check_points(place: str, points: "Any", bounds: tuple) -> None:
+    fewest, most, across, up = bounds
+    if not (
+        isinstance(points, list)
+        and fewest <= len(points) <= most
+        and all(isinstance(point, list) and len(point) == 2 for point in points)
+    ):
+        raise Refused(f"{place} must be {fewest} to {most} pairs, as in [[0.2, 30], [1, 150]].")
+    for i, (x, y) in enumerate(points):
+        bounded(x, across[0], across[1], f"{place}, first of a pair,")
+        bounded(y, up[0], up[1], f"{place}, second of a pair,")
+        if i and (x <= points[i - 1][0] or y <= points[i - 1][1]):
+            raise Refused(f"{place} must rise from each pair to the next, and [{x}, {y}] does not.")
+
+
+def parse_channel(channel: object) -> tuple[str, int] | None:
+    """("ads", 0 to 7) or ("gpio", pin)."""
+    for prefix, count in (("ads", 8), ("gpio", 49)):
+        for number in range(count):
+            if channel == prefix + str(number):
+                return prefix, number
+    return None
