@@ -1,0 +1,43 @@
+"""One flat folder of files, on littlefs, FAT or the host."""
+
+import os
+from binascii import crc32
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Folder:
+    def __init__(self, path: str) -> None:
+        self._path = path + "/"
+        try:
+            os.mkdir(path)
+        except OSError:
+            os.stat(path)  # raises unless it is there already
+
+    def open(self, name: str, mode: str = "rb") -> "Any":
+        return open(self._path + name, mode)
+
+    def names(self, prefix: str = "") -> list[str]:
+        return sorted(name for name in os.listdir(self._path[:-1]) if name.startswith(prefix))
+
+    def size(self, name: str) -> int:
+        return os.stat(self._path + name)[6]
+
+    def read(self, name: str) -> bytes:
+        with self.open(name) as file:
+            return file.read()
+
+    def crc(self, name: str) -> str:
+        crc = 0
+        with self.open(name) as file:
+            while block := file.read(512):
+                crc = crc32(block, crc)
+        return f"{crc:08x}"
+
+    def remove(self, name: str) -> None:
+        os.remove(self._path + name)
+
+    def rename(self, name: str, to: str) -> None:
+        getattr(os, "replace", os.rename)(self._path + name, self._path + to)
