@@ -14,7 +14,7 @@ from flocdose.errors import InputError, LinkError
 
 COMMANDS = (
     *("demo", "train", "predict", "compare", "screen", "grade", "chart"),
-    *("compile", "import", "export", "replay", "scenario", "sim"),
+    *("compile", "import", "export", "replay", "scenario", "sim", "water"),
     *("init", "install", "configure", "flash", "rollback", "status", "monitor"),
     *("mode", "set", "ack", "jar", "calibrate", "log", "backup", "restore"),
 )

@@ -1,0 +1,91 @@
+"""The built-in bench site, and the water that it starts with."""
+
+from collections.abc import Iterable, Mapping
+
+from flocdose.site import files
+
+FLOW_M3_H = 50.0
+# Each named input's steady water, and its transmitter's reading at 4 and at 20 mA.
+_INSTRUMENTS = {
+    "turbidity": (40.0, 0, 4000),
+    "ph": (7.0, 0, 14),
+    "conductivity": (150.0, 0, 5000),
+    "temperature": (18.0, -10, 50),
+    "colour": (50.0, 0, 5000),
+    "alkalinity": (60.0, 0, 2000),
+    "do": (9.0, 0, 25),
+    "uv254": (0.15, 0, 5),
+}
+STEADY_WATER = {name: row[0] for name, row in _INSTRUMENTS.items()} | {
+    "flow": FLOW_M3_H,
+    "settled_turbidity": 1.0,
+    "dosed_ph": 6.8,
+}
+
+
+def bench_site(
+    inputs: Iterable[str] = _INSTRUMENTS,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+    modbus: bool = False,
+) -> dict:
+    """Settings with a 4-20 mA transmitter on each input, wide enough for any range given for it.
+
+    The pump follows 1 to 60 mg/L of liquid alum at 20 to 100 m3/h.
+    """
+    channels = [f"ads{n}" for n in range(8)] + ["gpio27", "gpio28"]
+    names = [name for name in inputs if name != "flow"]
+    site = {
+        "site": {"name": "bench", "board": "pico", "bench": True},
+        "flow": {
+            "kind": "current",
+            "channel": "gpio26",
+            "unit": "m3/h",
+            "nominal": FLOW_M3_H,
+            "at_20ma": max(1000, 2 * (ranges or {}).get("flow", (0, 0))[1]),
+            "cutoff_percent": 1,
+        },
+        "contacts": {"run_permissive_pin": 13, "healthy_pin": 15, "heartbeat_pin": 14},
+        "timing": {"settle_s": 60},
+        "ads1115": {"sda_pin": 0, "scl_pin": 1} if names else {},
+        "modbus": {"enabled": modbus, "tx_pin": 4, "rx_pin": 5, "allow_writes": True},
+        "inputs": {
+            name: _transmitter(name, channel, (ranges or {}).get(name))
+            for name, channel in zip(names, channels, strict=False)
+        },
+        "pumps": {
+            "coagulant": {
+                "follow": "model",
+                "min_mg_l": 1,
+                "max_mg_l": 60,
+                "fallback_mg_l": 20,
+                "ramp_s": 120,
+                "specific_gravity": 1.33,
+                "strength_percent": 48.5,
+                "drive": "pwm",
+                "pump_pin": 16,
+                "pwm_hz": 1000,
+                "curve": [[0.002, 0.32], [0.5, 80], [1, 160]],
+                "daily_max_l": 250,
+                "tank_empty_pin": 12,
+                "pump_fault_pin": 11,
+                "chemical_flow_pin": 10,
+            }
+        },
+    }
+    return files.checked(site, "the bench site")
+
+
+def _transmitter(name: str, channel: str, wanted: tuple[float, float] | None) -> dict:
+    low, high = wanted or (0.0, 1.0)
+    if name in _INSTRUMENTS:
+        _, bottom, top = _INSTRUMENTS[name]
+        ends = (bottom, 1.5 * high if high > top and name != "turbidity" else top)
+        return {"kind": "current", "channel": channel, "at_4ma": ends[0], "at_20ma": ends[1]}
+    width = (high - low) or 1.0
+    return {
+        "kind": "current",
+        "channel": channel,
+        "at_4ma": max(low - 10 * width, -1e6),
+        "at_20ma": min(high + 10 * width, 1e6),
+        "spike_size": max(width / 10, 0.0001),
+    }

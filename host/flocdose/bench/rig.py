@@ -1,0 +1,183 @@
+"""The firmware on simulated hardware, with water at its probes and time under our control."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from flocboard import recent
+from flocboard.app import App, Restart
+from flocboard.control import Controller
+from flocboard.errors import Refused, bounded
+from flocboard.flow import PERMISSIVE
+from flocboard.protocol import Link
+from flocboard.wiring import sources
+from flocdose.bench.bench_site import STEADY_WATER
+from flocdose.bench.hardware import SimulatedBoard, Wire
+from flocdose.bench.transmitters import Transmitter, transmitter
+from flocdose.link.client import Client
+from flocdose.link.updating import update
+
+
+class Rig:
+    """`water` holds readings by input name and flow in m3/h (None or NaN is a dead instrument).
+
+    It holds contacts too, by their signal's name, True for closed. One left out is as it should be
+    on a running plant. Change it with `set`.
+    """
+
+    def __init__(self, folder: Path | None = None) -> None:
+        if folder is None:
+            self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            folder = Path(self._scratch.name)
+        self.board = SimulatedBoard(folder)
+        self.water: dict[str, Any] = dict(STEADY_WATER)
+        self.wires: list[Wire] = []
+        self.app = App(self.board)
+        self._start()
+
+    @classmethod
+    def running(cls, settings: dict, table: bytes | None = None, **water: Any) -> "Rig":
+        """A configured rig in Auto, whose probes and dose have settled on the water."""
+        rig = cls()
+        rig.set(water)
+        client = rig.connect()
+        update(client, settings, table)
+        client.request("mode", mode="auto")
+        rig.settle()
+        return rig
+
+    @property
+    def controller(self) -> Controller:
+        assert self.app.controller, "the rig has no settings"
+        return self.app.controller
+
+    def _start(self) -> None:
+        app = self.app
+        self._instruments: list[tuple[list, int, Transmitter]] = []
+        self._instrumented: dict | None = None
+        # Instruments are fitted along with the wiring, before the firmware first reads them.
+        connect = app.wiring.connect
+
+        def connect_and_fit(settings: dict | None) -> None:
+            connect(settings)
+            if settings and settings is not self._instrumented:
+                self._fit(settings)
+
+        app.wiring.connect = connect_and_fit  # type: ignore[method-assign]
+        app.start()
+        app.links = [self._link(wire) for wire in self.wires]
+
+    def _fit(self, settings: dict) -> None:
+        self._instrumented = settings
+        self._instruments = [
+            (self.board.sources[key].signals, channel, instrument(settings, name))
+            for name, (key, channel) in sources(settings).items()
+        ]
+        self.set({})
+
+    def set(self, changes: dict[str, Any]) -> None:
+        water = self.water
+        water.update(changes)
+        for signals, channel, signal in self._instruments:
+            signals[channel] = signal(water)
+
+    def run(self, seconds: int, records: bool = True) -> None:
+        """Let time pass on the present water, in the longest steps that change no result."""
+        app, board = self.app, self.board
+        for stride_s in app.clock.strides(seconds):
+            board.now_ms += 1000 * stride_s
+            app.step()
+            if records:
+                app.keep_records()
+
+    def loop(self, ms: int) -> None:
+        """Let time pass as the board's main loop does, pulses and cycling included."""
+        until_ms = self.board.now_ms + ms
+        while self.board.now_ms < until_ms:
+            self.board.now_ms = min(until_ms, self.board.now_ms + max(1, self.app.idle_ms()))
+            self.poll()
+
+    def poll(self) -> None:
+        try:
+            self.app.poll()
+        except Restart as restart:
+            self.app.halt(restart)
+            self.reboot()
+
+    def settle(self) -> None:
+        """Run until the probes are trusted and the dose has arrived, as after hours of this."""
+        settings = self.controller.settings
+        ramp_s = max(spec["ramp_s"] for spec in settings["pumps"].values())
+        self.run(settings["timing"]["settle_s"] + ramp_s + 2)
+        self.app.recent.slot -= recent.SLOTS
+        self.run(1)
+
+    def reboot(self, by_watchdog: bool = False) -> None:
+        """Lose power, or be reset, with no chance to save anything."""
+        self.board.pins.clear()
+        self.board.reset_by_watchdog = by_watchdog
+        self.app = App(self.board)
+        self._start()
+
+    def _link(self, wire: Wire) -> Link:
+        link = Link(self.app, wire)
+        link.verbs = link.verbs | {"water": lambda app, **changes: self.pour(changes)}
+        return link
+
+    def pour(self, changes: dict[str, Any]) -> None:
+        """`set`, for changes that a user typed."""
+        settings = self.app.settings
+        known = set(STEADY_WATER) | set(sources(settings) if settings else ())
+        for name, value in changes.items():
+            if name not in known:
+                raise Refused(f"The simulator has no {name}. It has {', '.join(sorted(known))}.")
+            if name == PERMISSIVE or "." in name:
+                if not isinstance(value, bool):
+                    raise Refused(f"{name} is a contact, so give it as open or closed.")
+            elif value is not None:
+                bounded(value, -1e9, 1e9, name)
+        self.set(changes)
+
+    def plug(self) -> Wire:
+        wire = Wire()
+        self.wires.append(wire)
+        self.app.links.append(self._link(wire))
+        return wire
+
+    def unplug(self, wire: Wire) -> None:
+        del self.app.links[self.wires.index(wire)]
+        self.wires.remove(wire)
+
+    def connect(self) -> Client:
+        """A client on the real protocol, during whose requests no time passes."""
+        return Client(DirectPort(self), "the simulated board", patience_s=1)
+
+
+def instrument(settings: dict, name: str) -> Transmitter:
+    """What gives the signal of that name on a site: a probe, the flow meter or a contact."""
+    if name == "flow" or name in settings["inputs"]:
+        return transmitter(name, settings["flow"] if name == "flow" else settings["inputs"][name])
+    pump, _, contact = name.partition(".")
+    normal = name == PERMISSIVE or settings["pumps"][pump].get(f"{contact}_when") != "closed"
+    return lambda water: water.get(name, normal)
+
+
+class DirectPort:
+    """As much of a pyserial port as the client uses."""
+
+    def __init__(self, rig: Rig) -> None:
+        self._rig, self._wire = rig, rig.plug()
+
+    @property
+    def in_waiting(self) -> int:
+        return len(self._wire.outgoing)
+
+    def write(self, data: bytes) -> None:
+        self._wire.incoming += data
+
+    def read(self, most: int) -> bytes:
+        self._rig.poll()
+        return self._wire.take()
+
+    def close(self) -> None:
+        self._rig.unplug(self._wire)

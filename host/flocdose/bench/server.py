@@ -1,0 +1,109 @@
+"""A rig in real time, behind loopback ports that pyserial opens."""
+
+import selectors
+import socket
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from flocdose.bench.bench_site import bench_site
+from flocdose.bench.hardware import Wire
+from flocdose.bench.rig import Rig
+from flocdose.errors import InputError
+from flocdose.link.updating import update
+
+_BACKLOG_BYTES = 4096  # like a real port's buffer, beyond which bytes are lost
+
+
+def prepared_rig(
+    folder: Path | None = None,
+    settings: dict | None = None,
+    blank: bool = False,
+    modbus: bool = False,
+    water: dict | None = None,
+) -> Rig:
+    """A rig on the given settings, else those in its flash, else the bench site's in Auto."""
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+    rig = Rig(folder)
+    new = rig.app.settings is None
+    settings = settings or rig.app.settings or (None if blank else bench_site(modbus=modbus))
+    if modbus and not (settings and settings["modbus"]["enabled"]):
+        if not (settings and settings["site"]["bench"]):
+            raise InputError("--modbus needs a site with enabled = true under [modbus].")
+        settings = settings | {"modbus": bench_site(modbus=True)["modbus"]}
+    with rig.connect() as client:
+        if settings and settings != rig.app.settings:
+            update(client, settings)
+        if settings:
+            rig.set({"flow": rig.controller.flow.nominal_m3_h})
+        client.request("water", **water or {})
+        if settings and new:
+            client.request("mode", mode="auto")
+    if settings:
+        rig.settle()
+    return rig
+
+
+class Server:
+    def __init__(self, rig: Rig, port: int = 0, modbus: bool = False, speed: float = 1.0) -> None:
+        self.rig, self._speed = rig, speed
+        self._stopping = False
+        self._selector = selectors.DefaultSelector()
+        self._clients: dict[socket.socket, Wire] = {}
+        self.url = self._listen(port, None)
+        self.modbus_url = self._listen(0, rig.board.rs485) if modbus else None
+
+    def _listen(self, port: int, wire: Wire | None) -> str:
+        listener = socket.create_server(("127.0.0.1", port))
+        self._selector.register(listener, selectors.EVENT_READ, wire)
+        return f"socket://127.0.0.1:{listener.getsockname()[1]}"
+
+    def stop(self) -> None:
+        self._stopping = True
+
+    def serve(self) -> None:
+        """Run until told to stop, then save the state."""
+        rig, started, offset_ms = self.rig, time.monotonic(), self.rig.board.now_ms
+        try:
+            while not self._stopping:
+                busy = any(wire.incoming for wire in rig.wires)
+                timeout_s = 0 if busy else rig.app.idle_ms() / 1000 / self._speed
+                for key, _ in self._selector.select(timeout_s):
+                    self._receive(key.fileobj, key.data)  # type: ignore[arg-type]
+                now_ms = offset_ms + int((time.monotonic() - started) * 1000 * self._speed)
+                if (behind_s := (now_ms - rig.board.now_ms) // 1000) > 1:
+                    rig.run(behind_s)
+                rig.board.now_ms = now_ms
+                rig.poll()
+                self._send()
+        finally:
+            rig.app.save()
+            for key in list(self._selector.get_map().values()):
+                key.fileobj.close()  # type: ignore[union-attr]
+
+    def _receive(self, source: socket.socket, shared: Wire | None) -> None:
+        if source not in self._clients:
+            client, _ = source.accept()
+            client.setblocking(False)
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            self._clients[client] = shared or self.rig.plug()
+            self._selector.register(client, selectors.EVENT_READ)
+            return
+        wire, data = self._clients[source], b""
+        with suppress(ConnectionError):
+            data = source.recv(_BACKLOG_BYTES)
+        wire.incoming += data[: _BACKLOG_BYTES - len(wire.incoming)]
+        if not data:
+            self._selector.unregister(source)
+            del self._clients[source]
+            source.close()
+            if wire in self.rig.wires:
+                self.rig.unplug(wire)
+
+    def _send(self) -> None:
+        replies = {wire: wire.take() for wire in {self.rig.board.rs485, *self._clients.values()}}
+        for client, wire in self._clients.items():
+            if replies[wire]:
+                with suppress(OSError):  # a host that does not read loses the reply
+                    client.send(replies[wire])

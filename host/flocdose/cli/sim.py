@@ -1,0 +1,51 @@
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flocdose.cli.water import parse_water
+
+
+def command(
+    state: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Keep the board's flash here, from one run to the next."),
+    ] = None,
+    modbus: Annotated[
+        bool, typer.Option("--modbus", help="Serve Modbus RTU on a second port.")
+    ] = False,
+    site: Annotated[
+        Path | None, typer.Option(metavar="SITE.toml", help="Run this site, not the bench site.")
+    ] = None,
+    blank: Annotated[
+        bool, typer.Option("--blank", help="Start with no settings, as a new board does.")
+    ] = False,
+    water: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Such as turbidity=250. May be repeated."),
+    ] = None,
+    speed: Annotated[
+        float, typer.Option(min=0.01, max=10000, help="Simulated seconds in each real one.")
+    ] = 1.0,
+    listen: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="The TCP port. Default: a free one.")
+    ] = 0,
+) -> None:
+    """Run the firmware as a simulated board, until Ctrl-C.
+
+    The first line of output is the port to give other commands. With --modbus, the second is the
+    Modbus RTU port. `flocdose water` changes its water while it runs.
+    """
+    from flocdose.bench.server import Server, prepared_rig
+    from flocdose.site import files
+
+    settings = files.load(site) if site else None
+    rig = prepared_rig(state, settings, blank, modbus, parse_water(water or []))
+    server = Server(rig, listen, modbus, speed)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: server.stop())
+    print("\n".join(filter(None, (server.url, server.modbus_url))), flush=True)
+    print(f"Simulated board. Try: flocdose status --port {server.url}", file=sys.stderr)
+    server.serve()

@@ -1,0 +1,21 @@
+import json
+from typing import Annotated
+
+import typer
+
+from flocdose.cli.board import Port, connect
+
+
+def command(
+    port: Port = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show a board's mode, readings, doses and alarms."""
+    with connect(port) as client:
+        status = client.status()
+    if as_json:
+        print(json.dumps(status))
+    else:
+        from flocdose.link.describing import describe
+
+        print(describe(status))

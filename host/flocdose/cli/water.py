@@ -1,0 +1,34 @@
+from typing import Annotated, Any
+
+import typer
+
+from flocdose.cli.board import Port, assignments, connect
+from flocdose.errors import InputError
+
+_WORDS = {"dead": None, "open": False, "closed": True}
+
+
+def parse_water(texts: list[str]) -> dict[str, Any]:
+    water: dict[str, Any] = {}
+    for name, text in assignments(texts, "turbidity=250").items():
+        try:
+            water[name] = _WORDS[text.lower()] if text.lower() in _WORDS else float(text)
+        except ValueError:
+            raise InputError(f"{name}={text} needs a number, or dead, open or closed.") from None
+    return water
+
+
+def command(
+    changes: Annotated[list[str], typer.Argument(metavar="NAME=VALUE...")],
+    port: Port = None,
+) -> None:
+    """Change the water or the contacts of a running simulator.
+
+    For example turbidity=250, ph=dead, flow=0 (in m3/h) or coagulant.tank_empty=open.
+    """
+    water = parse_water(changes)
+    with connect(port) as client:
+        if not client.hello["simulated"]:
+            raise InputError(f"{client.name} is a real board. This is for `flocdose sim` only.")
+        client.request("water", **water)
+    print(f"The simulator now has {', '.join(changes)}.")

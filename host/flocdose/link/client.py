@@ -1,0 +1,133 @@
+"""Requests to a running board, retried until it answers and never carried out twice."""
+
+import json
+import random
+import time
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+from types import TracebackType
+from typing import Any, Self
+
+from flocboard import frames
+from flocdose.errors import InputError, LinkError
+from flocdose.link.ports import find_port, open_port
+
+Progress = Callable[[float], None]
+
+PATIENCE_S = 10.0  # long enough for a board that restarts when its port opens
+_FIRST_WAIT_S = 0.25
+_LONGEST_WAIT_S = 2.0
+_PUT_BYTES = 96
+
+
+class NeedsConfirming(InputError):
+    """The board will do this only if it is asked again with sure=True."""
+
+
+def crc_of(data: bytes) -> str:
+    return f"{zlib.crc32(data):08x}"
+
+
+def connect(port: str | None, patience_s: float = PATIENCE_S) -> "Client":
+    """Open the named port, or the only board's, and shake hands."""
+    name = find_port(port)
+    stream = open_port(name)
+    try:
+        return Client(stream, name, patience_s)
+    except BaseException:
+        stream.close()
+        raise
+
+
+class Client:
+    def __init__(self, stream: Any, name: str, patience_s: float = PATIENCE_S) -> None:
+        """`stream` is an open pyserial port, or anything with its read, write and close."""
+        self.name = name
+        self._stream, self._patience_s = stream, patience_s
+        self._lines = frames.Lines()
+        self._sequence = random.randrange(frames.SEQUENCES)
+        self.hello = self.request("hello", time=int(time.time()))
+        if self.hello["protocol"] != frames.PROTOCOL:
+            raise LinkError(
+                f"The board on {name} runs firmware {self.hello['firmware']}, which speaks another "
+                "protocol. Run `flocdose install`."
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._stream.close()
+
+    def request(self, verb: str, /, **arguments: Any) -> Any:
+        text = json.dumps(arguments, separators=(",", ":"))
+        body = f"{verb} {text}".encode() if arguments else verb.encode()
+        if len(body) > frames.BODY_BYTES:
+            raise InputError(f"That is too much for one `{verb}` request. Give fewer values.")
+        mark, reply = self._exchange(body)
+        while mark == frames.PART:
+            mark, piece = self._exchange(b"more")
+            reply = reply + piece if piece != b"restarted null" else piece
+        outcome, _, payload = reply.partition(b" ")
+        result = json.loads(payload)
+        if outcome == b"ok":
+            return result
+        if outcome == b"restarted":
+            raise LinkError(f"The board on {self.name} restarted. Check `flocdose status`.")
+        raise {b"confirm": NeedsConfirming, b"refused": InputError}.get(outcome, LinkError)(result)
+
+    def status(self) -> dict[str, Any]:
+        return self.request("status")
+
+    def upload(self, name: str, data: bytes, progress: Progress | None = None) -> str:
+        """Stage a "table", "settings" or "file" in the board's flash, and return its CRC."""
+        for at in range(0, len(data) or 1, _PUT_BYTES):
+            self.request("put", name=name, at=at, data=b64encode(data[at:][:_PUT_BYTES]).decode())
+            if progress:
+                progress(at / (len(data) or 1))
+        return crc_of(data)
+
+    def download(self, name: str, size: int, progress: Progress | None = None) -> bytes:
+        data = b""
+        while len(data) < size:
+            piece = b64decode(self.request("get", name=name, at=len(data)))
+            if not piece:
+                raise LinkError(f"{name} changed on the board while it was read. Try again.")
+            data += piece
+            if progress:
+                progress(min(1.0, len(data) / size))
+        return data[:size]
+
+    def _exchange(self, body: bytes) -> tuple[bytes, bytes]:
+        self._sequence = (self._sequence + 1) % frames.SEQUENCES
+        # The first newline ends whatever noise the board has gathered.
+        frame = b"\n" + frames.encode(frames.REQUEST, self._sequence, body)
+        give_up, wait_s = time.monotonic() + self._patience_s, _FIRST_WAIT_S
+        try:
+            while time.monotonic() < give_up:
+                self._stream.write(frame)
+                if reply := self._await_reply(time.monotonic() + wait_s):
+                    return reply
+                wait_s = min(1.5 * wait_s, _LONGEST_WAIT_S)
+        except OSError as error:
+            raise LinkError(f"Lost {self.name} ({error}). Check the cable.") from None
+        raise LinkError(
+            f"No flocdose firmware answers on {self.name}. Check the port, or run "
+            "`flocdose install`. If it was asked to change something, check `flocdose status`."
+        )
+
+    def _await_reply(self, deadline: float) -> tuple[bytes, bytes] | None:
+        while True:
+            while (line := self._lines.take()) is not None:
+                frame = frames.decode(line)
+                if frame and frame[0] != frames.REQUEST and frame[1] == self._sequence:
+                    return frame[0], frame[2]
+            if time.monotonic() >= deadline:
+                return None
+            self._lines.add(self._stream.read(self._stream.in_waiting or 1))

@@ -1,0 +1,58 @@
+"""Put settings and tables on a running board, and read them back."""
+
+import json
+
+from flocboard.store import settings_file
+from flocdose.errors import InputError, LinkError
+from flocdose.link.client import Client, Progress
+from flocdose.site import boards
+
+
+def encode_settings(settings: dict) -> bytes:
+    return json.dumps(settings, separators=(",", ":"), ensure_ascii=False).encode()
+
+
+def read_settings(client: Client) -> dict | None:
+    """The settings that the board runs on, or None if it has none that it can use."""
+    listing = client.request("list")
+    name = settings_file(listing["state"]["settings"])
+    if name not in listing["files"] or not client.status()["configured"]:
+        return None
+    return json.loads(client.download(name, listing["files"][name]))
+
+
+def check_platform(client: Client, settings: dict) -> None:
+    board = boards.load(settings["site"]["board"])
+    if not client.hello["simulated"] and client.hello["platform"] != board.platform:
+        raise InputError(
+            f"The site is for a {board.title}, and {client.name} is an {client.hello['platform']} "
+            "board. Change site.board and the pins, or connect the right board."
+        )
+
+
+def stage(
+    client: Client, settings: dict | None, table: bytes | None, progress: Progress | None = None
+) -> dict[str, str]:
+    """Send either or both, changing nothing yet. Returns the arguments of the `apply` request."""
+    staged = {}
+    if settings:
+        check_platform(client, settings)
+        data = encode_settings(settings)
+        staged["settings"] = client.upload("settings", data, None if table else progress)
+    if table:
+        staged["table"] = client.upload("table", table, progress)
+    return staged
+
+
+def verify(client: Client, settings: dict | None, table_id: str | None) -> None:
+    if settings and read_settings(client) != settings:
+        raise LinkError("The settings read back from the board differ from those sent. Try again.")
+    if table_id and client.status()["model"] != table_id:
+        raise LinkError(f"The board is not running model {table_id}. Try again.")
+
+
+def update(client: Client, settings: dict | None = None, table: bytes | None = None) -> dict:
+    """Stage, swap and read back, asking no one: for simulated boards."""
+    report = client.request("apply", sure=True, **stage(client, settings, table))
+    verify(client, settings, report["new"])
+    return report

@@ -1,0 +1,151 @@
+"""Read site.toml into checked settings, and write settings back as TOML."""
+
+import json
+import re
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from flocboard.consistency import check_site, check_table
+from flocboard.errors import Refused
+from flocboard.schema import FORMAT, NAMED, SECTIONS
+from flocboard.settings import UnknownKey, resolve
+from flocboard.table import Table
+from flocdose.errors import InputError
+from flocdose.site import boards, hardware
+
+LARGEST_BYTES = 256 * 1024
+
+
+def load(path: Path) -> dict:
+    from charset_normalizer import from_bytes
+
+    if path.stat().st_size > LARGEST_BYTES:
+        raise InputError(f"{path} is over {LARGEST_BYTES // 1024} KiB, so it is not a site file.")
+    return parse(str(from_bytes(path.read_bytes()).best() or ""), str(path))
+
+
+def parse(text: str, source: str) -> dict:
+    try:
+        given = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{source} is not valid TOML: {error}. Write each setting once, as name = value, with "
+            'text in straight "quotes", a point for decimals, and true or false in lower case.'
+        ) from None
+    return checked(given, source, text)
+
+
+def checked(given: dict, source: str, text: str = "") -> dict:
+    """Settings that the board will take, with every default spelt out."""
+    try:
+        given = _tidy(given, "")
+        site = given.get("site")
+        if isinstance(site, dict) and site.get("format") in range(FORMAT + 1, 1000):
+            raise Refused(f"site.format {site['format']} is from a newer flocdose. Upgrade it.")
+        settings = resolve(given)
+        check_site(settings)
+        board = boards.load(settings["site"]["board"])
+        settings["site"]["board"] = board.name
+        hardware.check(settings, board)
+    except UnknownKey as error:
+        message, key, keys = error.args
+        near = get_close_matches(key, keys, n=1)
+        fix = f"Did you mean {near[0]}?" if near else f"Choose from {', '.join(keys)}."
+        raise InputError(f"{_place(source, text, message)}: {message} {fix}") from None
+    except (Refused, InputError) as error:
+        raise InputError(f"{_place(source, text, str(error))}: {error}") from None
+    return settings
+
+
+def _tidy(section: dict, path: str) -> dict:
+    """Letter case and stray spaces mean nothing in a key or a choice, nor does the .0 of 30.0."""
+    fields = {field[0]: field for field in SECTIONS.get(path.split(".")[0], ())}
+    tidied: dict[str, Any] = {}
+    for spelt, value in section.items():
+        key = spelt.strip().lower()
+        if key in tidied:
+            raise Refused(f"{path}.{key} is given twice. Remove one.".lstrip("."))
+        _, kind, bounds, *_ = fields.get(key, (key, "", None))
+        if isinstance(value, dict):
+            value = _tidy(value, f"{path}.{key}".lstrip("."))
+        elif isinstance(value, str) and kind == "choice":
+            value = {str(each).lower(): each for each in bounds}.get(value.strip().lower(), value)
+        elif isinstance(value, str) and (kind == "channel" or key == "output"):
+            value = value.strip().lower()
+        elif isinstance(value, float) and kind in ("whole", "choice") and value.is_integer():
+            value = int(value)
+        tidied[key] = value
+    return tidied
+
+
+def _place(source: str, text: str, message: str) -> str:
+    """The file, and the line of the setting with which the message begins, or of its section."""
+    wanted, section, found = message.split()[0].rstrip(","), "", 0
+    for number, line in enumerate(text.lower().splitlines(), 1):
+        if header := re.match(r"\s*\[\s*([\w.]+)\s*\]", line):
+            section = header[1]
+            if section in (wanted, wanted.rpartition(".")[0]):
+                found = number
+        elif (key := re.match(r"\s*(\w+)\s*=", line)) and f"{section}.{key[1]}".lstrip(
+            "."
+        ) == wanted:
+            found = number
+            break
+    return f"{source}, line {found}" if found else source
+
+
+def flatten(settings: dict) -> dict[str, Any]:
+    return {
+        f"{path}.{key}": value
+        for path, section in hardware.sections(settings)
+        for key, value in section.items()
+    }
+
+
+def with_value(settings: dict, path: str, value: Any) -> dict:
+    """A copy with one setting changed, or removed by None. It is not yet checked."""
+    changed = json.loads(json.dumps(settings))
+    *titles, key = path.strip().lower().split(".")
+    if len(titles) != 1 + (bool(titles) and titles[0] in NAMED):
+        raise InputError(f"{path} is not a setting. Write one as pumps.coagulant.max_mg_l.")
+    section = changed
+    for title in titles:
+        section = section.setdefault(title, {})
+    if value is None:
+        section.pop(key, None)
+    else:
+        section[key] = value
+    return changed
+
+
+def to_toml(settings: dict) -> str:
+    # JSON's numbers, booleans, strings and arrays are all valid TOML values.
+    return "\n".join(
+        f"[{path}]\n"
+        + "".join(f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in section.items())
+        for path, section in hardware.sections(settings)
+        if section
+    )
+
+
+def differences(before: dict, after: dict) -> list[str]:
+    old, new = flatten(before), flatten(after)
+    return [
+        f"{path}: {old.get(path, 'not set')} -> {new.get(path, 'not set')}"
+        for path in old | new
+        if old.get(path) != new.get(path)
+    ]
+
+
+def check_fit(settings: dict, table: bytes | None) -> None:
+    """Refuse a table that a board with these settings would refuse."""
+    if table:
+        loaded = Table()
+        loaded.buffer[: len(table)] = table
+        loaded.load(len(table))
+        try:
+            check_table(settings, loaded)
+        except Refused as error:
+            raise InputError(str(error)) from None
