@@ -1,4 +1,5 @@
 import os
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,6 +46,26 @@ def flocdose(capsys):
         return result
 
     return run
+
+
+@pytest.fixture
+def sim():
+    """Start simulators in threads. Each call takes `prepared_rig`'s arguments and a speed."""
+    from flocdose.bench.server import Server, prepared_rig
+
+    running = []
+
+    def start(speed=1.0, **options):
+        server = Server(prepared_rig(**options), modbus=options.get("modbus", False), speed=speed)
+        thread = threading.Thread(target=server.serve)
+        thread.start()
+        running.append((server, thread))
+        return server
+
+    yield start
+    for server, thread in running:
+        server.stop()
+        thread.join()
 
 
 @pytest.hookimpl(wrapper=True)
