@@ -31,7 +31,7 @@ def command(
         str | None,
         typer.Option(
             metavar="[NAME=]COLUMN",
-            help="What the inputs should predict. Without it, they are only compared with each other.",
+            help="What the inputs should predict. Without it, they are compared with each other.",
         ),
     ] = None,
     time: Time = None,

@@ -12,6 +12,8 @@ from flocdose.model.sugeno import Floats, Rules
 
 Teacher = Callable[[Floats], Floats]
 
+AS_GOOD = 1.02  # within this factor of the least error, the simpler network is chosen
+
 _POINTS = 1200
 _JITTER = 0.25  # of each input's spread, so that the rules also follow between the rows
 _SIZES = (4, 8, 16, 32)

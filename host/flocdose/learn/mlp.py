@@ -51,7 +51,9 @@ def fit_shallow(x: Floats, y: Floats, options: Options, progress: Progress) -> F
     if options.hidden is not None and not 1 <= options.hidden <= MOST_HIDDEN:
         raise InputError(f"--hidden must be from 1 to {MOST_HIDDEN}.")
     sizes = [options.hidden] if options.hidden else range(1, MOST_HIDDEN + 1)
-    trainers = {(size,): partial(levenberg_marquardt, size) for size in sizes}
+    trainers: dict[tuple[int, ...], Trainer] = {
+        (size,): partial(levenberg_marquardt, size) for size in sizes
+    }
     return _fit(trainers, Budget(options.epochs or 40, 6, 1500), x, y, options, progress)
 
 
@@ -93,7 +95,7 @@ def levenberg_marquardt(hidden: int, x: Floats, y: Floats) -> Iterator[Network]:
 
 
 def adam(x: Floats, y: Floats) -> Iterator[Network]:
-    """The deep network. Its weights are averaged over rounds, which evens out the batches' noise."""
+    """The deep network. Its weights are averaged over rounds, to even out the batches' noise."""
     from sklearn.neural_network import MLPRegressor
 
     learner = MLPRegressor(
@@ -129,7 +131,8 @@ def _fit(
     for k, (layers, trainer) in enumerate(trainers.items()):
         stage = part(progress, 0.5 * k / len(trainers), 0.5 * (k + 1) / len(trainers))
         curves[layers] = _curve(trainer, budget, scaled, targets, scale, stage)
-    layers = min(curves, key=lambda each: min(curves[each].check))
+    least = min(min(curve.check) for curve in curves.values())
+    layers = next(each for each in curves if min(curves[each].check) <= distil.AS_GOOD * least)
     rounds = int(np.argmin(curves[layers].check)) + 1
     rows = distil.evenly(len(x), 5 * budget.rows)
     *_, network = islice(trainers[layers](scaled[rows], targets[rows]), rounds)

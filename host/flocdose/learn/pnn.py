@@ -66,7 +66,7 @@ def _smoothing(scaled: Floats, y: Floats) -> float:
         np.abs(_average(squares / np.float32(each**2), y[:split]) - y[check]).mean()
         for each in _SMOOTHINGS
     ]
-    return float(_SMOOTHINGS[np.argmin(errors)])
+    return float(_SMOOTHINGS[np.array(errors) <= distil.AS_GOOD * min(errors)][-1])
 
 
 def _merged(x: Floats, y: Floats, widths: Floats, count: int, teacher: distil.Teacher) -> Rules:

@@ -45,7 +45,7 @@ class Components:
     @property
     def score_coefficients(self) -> Floats:
         """What turns standardised inputs into each component's score."""
-        return np.linalg.pinv(self.loadings).T
+        return np.linalg.pinv(self.loadings).T.astype(float)
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ def _draw_scatter(
 def _draw_relative(relative: Floats, figure: Figure) -> None:
     axes = figure.subplots()
     reach = float(np.clip(np.quantile(np.abs(relative), 0.98), 1, 200))
-    axes.hist(np.clip(relative, -reach, reach), np.linspace(-reach, reach, 32), color=BLUE)
+    axes.hist(np.clip(relative, -reach, reach), 31, (-reach, reach), color=BLUE)
     axes.axvline(0, color=GREY, linewidth=1)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.set(xlabel="predicted - observed (% of observed)", ylabel="rows")

@@ -72,7 +72,7 @@ def round_values(item: Input, most: int) -> Floats:
         values[(item.scale(values) > ends[0] + margin) & (item.scale(values) < ends[1] - margin)]
         for values in choices
     ]
-    between = next((values for values in inside if len(values) <= most - 2), [])
+    between = next((values for values in inside if len(values) <= most - 2), np.empty(0))
     # An end such as 6.5371 is written with about three figures of the range that it bounds.
     decimals = max(0, 2 - int(np.floor(np.log10(item.high - item.low))))
     low = np.round(item.low, max(decimals, 1) if abs(item.low) < 10 else decimals)

@@ -12,6 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from flocboard import VERSION
 
+_SPELLINGS = {"ph": "pH"} | {name: name.upper() for name in ("do", "bod5", "cod", "pac", "uv254")}
+
 
 def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(**values)
@@ -34,11 +36,14 @@ def fixed(value: float | None, decimals: int = 2) -> str:
     return "-" if value is None or not isfinite(value) else f"{value:z,.{decimals}f}"
 
 
+def spoken(name: str) -> str:
+    """A quantity's name as a sentence would have it."""
+    return _SPELLINGS.get(name, name)
+
+
 def labelled(name: str, unit: str) -> str:
     """A quantity as an axis or a column heading names it."""
-    if unit.lower() == name.lower():
-        return unit
-    return f"{name} ({unit})" if unit else name
+    return f"{spoken(name)} ({unit})" if unit and unit != spoken(name) else spoken(name)
 
 
 @cache
@@ -50,6 +55,6 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=number, fixed=fixed, count="{:,}".format)
+    environment.filters.update(number=number, fixed=fixed, spoken=spoken, count="{:,}".format)
     environment.globals.update(version=VERSION, labelled=labelled)
     return environment

@@ -6,7 +6,7 @@ from math import floor, log10
 import numpy as np
 
 from flocdose.model.sugeno import ANY, Floats, FuzzySet, Input, Model
-from flocdose.report.page import number
+from flocdose.report.page import number, spoken
 
 _LEVELS = ("very low", "low", "medium", "high", "very high")
 _MOST_ROWS = 2000  # enough to rank the rules
@@ -34,7 +34,7 @@ def in_words(model: Model, readings: Floats) -> list[Wording]:
             if rules.consequents[r, i]:
                 slopes.append(_slope(item, at[i], rules.consequents[r, i], k == ANY))
         value = float(rules.consequents[r] @ np.append(at, 1))
-        result = f"{model.output.name} is {amount(value, model.output.unit)}"
+        result = f"{spoken(model.output.name)} is {amount(value, model.output.unit)}"
         worded.append(Wording(float(shares[r]), conditions, result, slopes))
     return worded
 
@@ -52,17 +52,18 @@ def _condition(item: Input, fuzzy_set: FuzzySet) -> str:
     centre = np.clip(fuzzy_set.centre, low, high)
     place = (centre - low) / (high - low) if high > low else 0.5
     level = _LEVELS[min(int(place * len(_LEVELS)), len(_LEVELS) - 1)]
-    return f"{item.name} is {level} (near {amount(float(item.unscale(centre)), item.unit)})"
+    near = amount(float(item.unscale(centre)), item.unit)
+    return f"{spoken(item.name)} is {level} (near {near})"
 
 
 def _slope(item: Input, at: float, slope: float, unstated: bool) -> str:
     start = float(item.unscale(at))
     if item.transform == "log1p" and start > 0:
-        change, step = slope * (np.log1p(2 * start) - at), f"if {item.name} doubles"
+        change, step = slope * (np.log1p(2 * start) - at), f"if {spoken(item.name)} doubles"
     else:
         size = 10.0 ** floor(log10((item.high - item.low or 2) / 2))
         change = slope * (np.log1p(start + size) - at if item.transform == "log1p" else size)
         unit = "" if item.unit == "pH" else item.unit
-        step = f"if {item.name} rises by {size:g} {unit}".rstrip()
+        step = f"if {spoken(item.name)} rises by {size:g} {unit}".rstrip()
     origin = f" from {number(start)}" if unstated else ""
     return f"{'+' if change > 0 else ''}{number(float(change), 2)} {step}{origin}"

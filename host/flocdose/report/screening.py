@@ -10,13 +10,13 @@ from matplotlib.ticker import MaxNLocator
 from flocdose.learn.screening import KEPT_SHARE, Screening
 from flocdose.learn.subsets import Search
 from flocdose.report.figures import BLUE, GREY, ORANGE, picture
-from flocdose.report.page import labelled, number, render
+from flocdose.report.page import labelled, number, render, spoken
 
 
 def advice(found: Screening, search: Search | None, target: str, unit: str) -> tuple[str, str, str]:
     """The verdict's tone, its headline and the reason."""
     if search is None:
-        headline = f"Most telling: {', '.join(found.kept)}"
+        headline = f"Most telling: {_listed(found.kept)}"
         reason = f"They carry at least {KEPT_SHARE:.0%} of the weight in a factor analysis."
         if found.adequacy and found.adequacy.suits_factors:
             return "good", headline, reason
@@ -25,17 +25,17 @@ def advice(found: Screening, search: Search | None, target: str, unit: str) -> t
     if not advised.inputs:
         return (
             "poor",
-            f"None of these inputs helps to predict {target}",
+            f"None of these inputs helps to predict {spoken(target)}",
             f"On later rows a fixed value was off by {_error(fixed.mae, unit)} on average, and the "
             f"best set of inputs by {number(min(s.mae for s in search.best_by_size[1:]))}.",
         )
     spare = [name for name in found.inputs if name not in advised.inputs]
     return (
         "good",
-        f"Worth measuring: {', '.join(advised.inputs)}",
-        f"On later rows {target} was then off by {_error(advised.mae, unit)} on average, against "
+        f"Worth measuring: {_listed(advised.inputs)}",
+        f"On later rows {spoken(target)} was then off by {_error(advised.mae, unit)} on average, against "
         f"{number(fixed.mae)} for a fixed value."
-        + (f" Little or nothing is gained from {', '.join(spare)}." if spare else ""),
+        + (f" Little or nothing is gained from {_listed(spare)}." if spare else ""),
     )
 
 
@@ -59,6 +59,10 @@ def screening_report(
         pictures=pictures,
         notes=notes,
     )
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(map(spoken, names))
 
 
 def _error(value: float, unit: str) -> str:

@@ -10,7 +10,7 @@ from matplotlib.ticker import FixedLocator, NullLocator
 
 from flocdose.model.sugeno import Floats, Input, Model
 from flocdose.report.figures import BLUE, GREY, Picture, picture, thinned
-from flocdose.report.page import labelled
+from flocdose.report.page import labelled, spoken
 
 _MOST_SETS = 24
 _MOST_PAIRS = 3
@@ -18,7 +18,8 @@ _MOST_PAIRS = 3
 
 def sweep(item: Input, points: int) -> Floats:
     """Readings across the trained range, evenly spaced as the model sees them."""
-    return item.unscale(np.linspace(*item.scale([item.low, item.high]), points))
+    low, high = item.scale([item.low, item.high])
+    return item.unscale(np.linspace(low, high, points))
 
 
 def varied(typical: Floats, values: dict[int, Floats]) -> Floats:
@@ -44,14 +45,14 @@ def set_pictures(model: Model) -> list[Picture]:
         if sets and item.high > item.low:
             caption = f"{_MOST_SETS} of {len(sets)} are drawn." if len(sets) > _MOST_SETS else ""
             draw = partial(_draw_sets, model, i)
-            pictures.append(picture(f"Sets of {item.name}", draw, caption, height_in=2.4))
+            pictures.append(picture(f"Sets of {spoken(item.name)}", draw, caption, height_in=2.4))
     return pictures
 
 
 def response_pictures(model: Model, readings: Floats, observed: Floats) -> list[Picture]:
     typical, shown = np.median(readings, axis=0), thinned(len(readings), 1500)
     moving = [i for i in by_influence(model, typical) if model.inputs[i].high > model.inputs[i].low]
-    names, output = model.input_names, model.output.name
+    names, output = [spoken(name) for name in model.input_names], spoken(model.output.name)
     curves = [
         picture(
             f"{output} against {names[i]}",
