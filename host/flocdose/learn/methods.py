@@ -17,6 +17,9 @@ Method = Callable[[Floats, Floats, Options, Progress], Fit]
 # Named as module:function, so that a method's libraries load only when it is used.
 METHODS = {
     "auto": "auto:fit",
+    "grid": "anfis:fit_grid",
+    "subtractive": "anfis:fit_subtractive",
+    "fcm": "anfis:fit_fcm",
     "linear": "linear:fit",
 }
 

@@ -34,8 +34,8 @@ def describe_input(name: str, unit: str, column: str, values: Floats) -> Input:
 def _is_logarithmic(name: str, values: Floats) -> bool:
     if values.min() < 0:
         return name in _LOGARITHMIC and values.min() > -0.5
-    low, middle, high = np.quantile(values, [0.05, 0.5, 0.95])
-    return name in _LOGARITHMIC or (high > 2 and high - middle > 4 * (middle - low))
+    middle, high = np.quantile(values, [0.5, 0.95])
+    return name in _LOGARITHMIC or high > max(2.0, 5 * middle)
 
 
 def _box(inputs: tuple[Input, ...]) -> tuple[Floats, Floats]:

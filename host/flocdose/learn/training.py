@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from flocdose.learn import outputs, scaling, verdict
+from flocdose.learn import monotonic, outputs, scaling, verdict
 from flocdose.learn.methods import method
 from flocdose.learn.options import Curve, Fit, Options, Progress, part, silent
 from flocdose.learn.samples import Samples
@@ -81,11 +81,17 @@ def fit_samples(
         scaling.describe_input(n, samples.units.get(n, ""), samples.columns.get(n, ""), values)
         for n, values in zip(samples.inputs, samples.readings.T, strict=True)
     )
-    found = method(options.method)(scaling.to_unit(inputs, samples.readings), y, options, progress)
+    options = replace(options, kind=outputs.kind_of(name, options))
+    output = replace(output, low=float(y.min()), high=float(y.max()))
+    x = scaling.to_unit(inputs, samples.readings)
+    found = method(options.method)(x, y, options, progress)
+    rules = found.rules
+    for rises_with in output.rises_with:
+        rules = monotonic.rising(rules, x, samples.inputs.index(rises_with), output)
     model = Model(
         inputs=inputs,
-        output=replace(output, low=float(y.min()), high=float(y.max())),
-        rules=scaling.from_unit(inputs, found.rules),
+        output=output,
+        rules=scaling.from_unit(inputs, rules),
         made={"method": options.method, "rows": len(y), **found.chosen},
     )
     return model, found

@@ -7,6 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from flocdose.model.tolerance import round_up
+
 Floats = NDArray[np.float64]
 Shape = Literal["gauss", "bell"]
 Transform = Literal["none", "log1p"]
@@ -136,13 +138,4 @@ class Model:
 
     def predict(self, readings: ArrayLike) -> Floats:
         """The output as the plant gets it: the surface, rounded up to steps if there are any."""
-        return round_up(self.surface(readings), self.output.steps)
-
-
-def round_up(values: Floats, steps: tuple[float, ...]) -> Floats:
-    """The lowest step that is at least each value. A value above the top step stays as it is."""
-    if not steps:
-        return values
-    ladder = np.asarray(steps)
-    rung = np.minimum(np.searchsorted(ladder, values), len(ladder) - 1)
-    return np.maximum(ladder[rung], values)
+        return round_up(self.output, self.surface(readings))

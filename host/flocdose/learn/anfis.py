@@ -1,0 +1,161 @@
+"""ANFIS as published: place rules by a grid or by clustering, then tune for least squares.
+
+The latest fifth of the rows picks whatever the options leave open: the penalty, the radius or the
+number of clusters, and the epoch to keep.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from flocdose.errors import InputError
+from flocdose.learn import clustering, layouts
+from flocdose.learn.consequents import Basis, Ridge
+from flocdose.learn.layouts import Layout
+from flocdose.learn.options import Curve, Fit, Options, Progress, part, silent
+from flocdose.learn.tuning import Problem, Solved, thin, tune
+from flocdose.model.sugeno import Floats
+
+MAX_RULES = 729
+RADII = (0.9, 0.7, 0.5, 0.4, 0.3, 0.2)
+CLUSTER_COUNTS = (3, 6, 12)
+EPOCHS = {"lm": 40, "hybrid": 200}
+
+_PENALTIES = 10.0 ** np.arange(3, -7, -1)
+_UNCHECKED_PENALTY = 0.1
+_FEWEST_TO_CHECK = 15
+_PATIENCE = {"lm": 5, "hybrid": 20}
+_SWEEP_RULES = 24  # a sweep passes over radii that give more, to leave the board time and room
+_CLUSTER_ROWS = 2000
+_EPOCH_WORK, _FINAL_WORK, _TUNING_WORK = 4e9, 6e10, 4e10  # multiplications in solving
+_FINAL_CELLS = 3e7
+
+# Records that a model explains this well (error over spread) come from a formula, not a plant.
+_EXACT = 0.02
+_EXACT_PENALTY = 1e-4  # times the square of that share
+_HOPS, _HOP_SIZE, _HOP_EPOCHS, _HOP_WORK = 24, 0.15, 15, 1e8
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    layout: Layout
+    chosen: dict[str, float]
+
+
+def fit_grid(x: Floats, y: Floats, options: Options, progress: Progress) -> Fit:
+    inputs = x.shape[1]
+    sets = options.sets or (3 if inputs <= 3 else 2)
+    if sets**inputs > MAX_RULES:
+        raise InputError(
+            f"{sets} sets on {inputs} inputs make {sets**inputs:,} rules, and the limit is "
+            f"{MAX_RULES}. Give fewer --sets or inputs, or use --method subtractive."
+        )
+    candidate = _Candidate(layouts.grid(inputs, sets, options.shape), {"sets": sets})
+    return _fit([candidate], x, y, options, progress)
+
+
+def fit_subtractive(x: Floats, y: Floats, options: Options, progress: Progress) -> Fit:
+    points = _points(x, y)
+    limits = options.squash, options.accept, options.reject
+    candidates: list[_Candidate] = []
+    for radius in (options.radius,) if options.radius else RADII:
+        most = MAX_RULES if options.radius else _SWEEP_RULES + 1
+        centres, sigmas = clustering.subtractive(points, radius, *limits, most)
+        if candidates and len(centres) > _SWEEP_RULES:
+            break
+        layout = layouts.scatter(centres[:, :-1], sigmas[:-1], options.shape)
+        candidates.append(_Candidate(layout, {"radius": radius}))
+    return _fit(candidates, x, y, options, progress)
+
+
+def fit_fcm(x: Floats, y: Floats, options: Options, progress: Progress) -> Fit:
+    points = _points(x, y)
+    candidates = []
+    for count in (options.rules,) if options.rules else CLUSTER_COUNTS:
+        centres, sigmas = clustering.c_means(points, count)
+        layout = layouts.scatter(centres[:, :-1], sigmas[:, :-1], options.shape)
+        candidates.append(_Candidate(layout, {}))
+    return _fit(candidates, x, y, options, progress)
+
+
+def _points(x: Floats, y: Floats) -> Floats:
+    """What is clustered: the inputs and the target together, each running from 0 to 1."""
+    rows = thin(len(y), _CLUSTER_ROWS)
+    return np.column_stack([x[rows], (y[rows] - y.min()) / (np.ptp(y) or 1.0)])
+
+
+def _fit(
+    candidates: list[_Candidate], x: Floats, y: Floats, options: Options, progress: Progress
+) -> Fit:
+    penalties = _PENALTIES if options.penalty is None else np.array([options.penalty])
+    problems = [_problem(each.layout, x, y, options) for each in candidates]
+    winner, penalty = 0, _UNCHECKED_PENALTY if options.penalty is None else options.penalty
+    checked = len(y) >= _FEWEST_TO_CHECK
+    if checked and len(candidates) * len(penalties) > 1:
+        errors = np.array(
+            [_errors(c.layout, p, penalties) for c, p in zip(candidates, problems, strict=True)]
+        )
+        # The first near tie is the simplest, and the most heavily penalised.
+        winner, column = np.argwhere(errors <= 1.01 * errors.min())[0]
+        penalty = float(penalties[column])
+    progress(0.2)
+    layout, problem, curve = candidates[winner].layout, problems[winner], Curve()
+    problem = replace(problem, penalty=penalty)
+    if checked and options.epochs != 0:
+        layout, problem, curve = _tune(layout, problem, options, part(progress, 0.2, 0.9))
+    final = Solved(_affordable(problem, _FINAL_WORK), layout)
+    chosen = candidates[winner].chosen | {"penalty": problem.penalty, "epochs": curve.best or 0}
+    return Fit(final.rules, curve, chosen=chosen | {"shape": options.shape, "tuner": options.tuner})
+
+
+def _problem(layout: Layout, x: Floats, y: Floats, options: Options) -> Problem:
+    basis = Basis.of(x, layout.centres, linear=options.consequents == "linear")
+    return Problem(x, y, basis, 0.0, np.ones(len(y)))
+
+
+def _work(problem: Problem) -> float:
+    smaller, larger = sorted([len(problem.y), problem.basis.size])
+    return smaller**2 * larger
+
+
+def _affordable(problem: Problem, work: float) -> Problem:
+    size = problem.basis.size
+    rows = min(max(work / size**2, (work / size) ** 0.5 * (work < size**3)), _FINAL_CELLS / size)
+    return problem.thinned(int(rows))
+
+
+def _errors(layout: Layout, problem: Problem, penalties: Floats) -> list[float]:
+    """The untuned layout's error on the check rows, for each penalty."""
+    earlier, (x, y) = _affordable(problem, _EPOCH_WORK).thinned(8000).split()
+    known = problem.basis.features(earlier.x, layout.firing(earlier.x))
+    later = problem.basis.features(x, layout.firing(x))
+    solutions = Ridge.sweep(known, earlier.y, penalties)
+    return np.sqrt(np.mean((later @ solutions - y[:, None]) ** 2, axis=0)).tolist()
+
+
+def _tune(
+    layout: Layout, problem: Problem, options: Options, progress: Progress
+) -> tuple[Layout, Problem, Curve]:
+    every = _affordable(problem, _EPOCH_WORK).thinned(8000)
+    epochs = options.epochs or min(EPOCHS[options.tuner], int(_TUNING_WORK / _work(every)))
+    patience = options.epochs or _PATIENCE[options.tuner]
+    earlier, check = every.split()
+    best, curve = tune(Solved(earlier, layout), options.tuner, epochs, progress, check, patience)
+    unexplained = min(curve.check) / (problem.y.std() or 1.0)
+    if 0 < unexplained < _EXACT and options.tuner == "lm" and _work(every) < _HOP_WORK:
+        if options.penalty is None:
+            penalty = min(problem.penalty, _EXACT_PENALTY * float(unexplained) ** 2)
+            problem, every = (replace(each, penalty=penalty) for each in (problem, every))
+        best = _hop(Solved(every, best.layout))
+    return best.layout, problem, curve
+
+
+def _hop(best: Solved) -> Solved:
+    """With no noise to overfit, what limits the fit is local minima, so hop between them."""
+    random = np.random.default_rng(0)
+    best = tune(best, "lm", _HOP_EPOCHS, silent)[0]
+    for _ in range(_HOPS):
+        nearby = best.layout.moved(random.normal(0, _HOP_SIZE, best.layout.parameters.size))
+        trial = tune(Solved(best.problem, nearby), "lm", _HOP_EPOCHS, silent)[0]
+        best = min(best, trial, key=lambda solved: solved.cost)
+    return best
