@@ -7,7 +7,7 @@ import numpy as np
 from flocdose.learn import clustering, layouts
 from flocdose.learn.consequents import Basis, spread_of
 from flocdose.learn.options import Progress, part, silent
-from flocdose.learn.tuning import Problem, Solved, tune
+from flocdose.learn.tuning import Problem, Solved, thin, tune
 from flocdose.model.sugeno import Floats, Rules
 
 Teacher = Callable[[Floats], Floats]
@@ -22,14 +22,9 @@ _PENALTY = 1e-3
 _CLOSE_ENOUGH = 0.015  # RMS difference, as a share of the targets' standard deviation
 
 
-def evenly(count: int, most: int) -> np.ndarray:
-    """The positions of up to `most` rows, evenly spread among `count`."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
-
-
 def points_near(x: Floats) -> Floats:
     """Where to question a teacher: at rows of the records, and around them."""
-    rows = x[evenly(len(x), _POINTS // 2)]
+    rows = x[thin(len(x), _POINTS // 2)]
     edges = x[np.r_[x.argmin(axis=0), x.argmax(axis=0)]]
     random = np.random.default_rng(0)
     around = np.vstack([x[random.integers(len(x), size=_POINTS - len(rows))], *[edges] * 8])
@@ -58,7 +53,7 @@ def distil(
 
 def loss(teacher: Teacher, rules: Rules, x: Floats, y: Floats) -> tuple[str, dict[str, float]]:
     """How far the rules are from the teacher on the training rows, in a sentence and in figures."""
-    rows = evenly(len(x), 997)
+    rows = thin(len(x), 1000)
     taught, kept = teacher(x[rows]), rules.evaluate(x[rows])
     lost = {
         "mean_difference": float(np.abs(kept - taught).mean()),

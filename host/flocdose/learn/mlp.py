@@ -13,6 +13,7 @@ from flocdose.learn import distil
 from flocdose.learn.consequents import Ridge, spread_of
 from flocdose.learn.options import Curve, Fit, Options, Progress, part
 from flocdose.learn.scaling import fences
+from flocdose.learn.tuning import thin
 from flocdose.model.sugeno import Floats
 
 MOST_HIDDEN = 20
@@ -134,7 +135,7 @@ def _fit(
     least = min(min(curve.check) for curve in curves.values())
     layers = next(each for each in curves if min(curves[each].check) <= distil.AS_GOOD * least)
     rounds = int(np.argmin(curves[layers].check)) + 1
-    rows = distil.evenly(len(x), 5 * budget.rows)
+    rows = thin(len(x), 5 * budget.rows)
     *_, network = islice(trainers[layers](scaled[rows], targets[rows]), rounds)
 
     def teacher(points: Floats) -> Floats:
@@ -153,8 +154,8 @@ def _curve(
 ) -> Curve:
     """Train without the latest rows until they stop gaining."""
     split = len(x) - max(1, int(_CHECK_SHARE * len(x)))
-    learn = distil.evenly(split, budget.rows)
-    watched = (distil.evenly(split, 500), split + distil.evenly(len(x) - split, 500))
+    learn = thin(split, budget.rows)
+    watched = (thin(split, 500), split + thin(len(x) - split, 500))
     training: list[float] = []
     check: list[float] = []
     for network in islice(trainer(x[learn], y[learn]), budget.rounds):

@@ -12,6 +12,7 @@ from flocdose.learn import clustering, distil
 from flocdose.learn.consequents import Ridge, spread_of
 from flocdose.learn.options import Fit, Options, Progress
 from flocdose.learn.scaling import fences
+from flocdose.learn.tuning import thin
 from flocdose.model.sugeno import Floats, FuzzySet, Rules
 
 CENTRES = 100  # under half a table, at eight inputs
@@ -21,7 +22,7 @@ _CHECK_SHARE, _CHECK_ROWS = 0.25, 500
 
 
 def fit(x: Floats, y: Floats, options: Options, progress: Progress) -> Fit:
-    kept, spread = distil.evenly(len(x), MOST_ROWS), spread_of(x)
+    kept, spread = thin(len(x), MOST_ROWS), spread_of(x)
     rows, targets = x[kept], np.clip(y, *fences(y))[kept]
     smoothing = _smoothing(rows / spread, targets)
     progress(0.5)
@@ -60,7 +61,7 @@ def _average(squares: Floats, targets: Floats) -> Floats:
 
 def _smoothing(scaled: Floats, y: Floats) -> float:
     split = len(y) - max(1, int(_CHECK_SHARE * len(y)))
-    check = split + distil.evenly(len(y) - split, _CHECK_ROWS)
+    check = split + thin(len(y) - split, _CHECK_ROWS)
     squares = _beyond(scaled[check], scaled[:split])
     errors = [
         np.abs(_average(squares / np.float32(each**2), y[:split]) - y[check]).mean()
@@ -71,7 +72,7 @@ def _smoothing(scaled: Floats, y: Floats) -> float:
 
 def _merged(x: Floats, y: Floats, widths: Floats, count: int, teacher: distil.Teacher) -> Rules:
     """A kernel for each cluster of rows, as heavy and as wide as the rows that it stands for."""
-    centres = clustering.k_means(x[distil.evenly(len(x), 3000)] / widths, count)
+    centres = clustering.k_means(x[thin(len(x), 3000)] / widths, count)
     nearest = cdist(x / widths, centres, "sqeuclidean").argmin(axis=1)
     used, nearest, counts = np.unique(nearest, return_inverse=True, return_counts=True)
     centres, means = centres[used] * widths, np.bincount(nearest, y) / counts
