@@ -1,11 +1,23 @@
 """The rows that were read, and the choice of those that can be used."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
-from flocboard.quantities import QUANTITIES
+from flocboard.quantities import DOSE, DOSE_UNIT, QUANTITIES
+from flocdose.records.clocks import newest_first
+from flocdose.records.wording import SHOWN, counted, listed
+
+_PLAUSIBLE = QUANTITIES | {DOSE: (DOSE_UNIT, 0.0, np.inf)}
+
+
+@dataclass(frozen=True)
+class Origin:
+    name: str  # of the file, or the sheet
+    row_word: str
+    lines: np.ndarray  # one for each row read from it
 
 
 @dataclass(frozen=True)
@@ -15,27 +27,78 @@ class Records:
     units: dict[str, str]
     columns: dict[str, str]  # the heading that each name was found under
     notes: list[str]
+    origins: tuple[Origin, ...] = ()
 
     def __len__(self) -> int:
         return len(self.values)
 
     def place(self, label: int) -> str:
         """Where a row is, for a message: 'log.csv line 12'."""
-        return f"row {label + 1}"
+        origin, lines = next(self._by_origin(np.array([label])))
+        return f"{origin.name} {origin.row_word} {lines[0]}".strip()
 
     def in_time_order(self) -> "Records":
-        """Oldest first, keeping the labels."""
-        return self if self.time is None else self._take(self.time.sort_values(kind="stable").index)
+        """Oldest first, keeping the labels. A row with no time stays beside its neighbour."""
+        if self.time is None or self.time.is_monotonic_increasing:
+            return self
+        times = self.time.ffill().bfill().to_numpy()
+        rows = np.arange(len(times))
+        # In a file that runs newest first, the later of two rows with one time is the older.
+        ends = np.cumsum([len(origin.lines) for origin in self.origins[:-1]], dtype=int)
+        files = np.searchsorted(ends, self.values.index, "right")
+        for own in np.split(rows, np.flatnonzero(np.diff(files)) + 1):
+            if newest_first(times[own]):
+                own[:] = own[::-1].copy()
+        return self._take(rows[np.argsort(times[rows], kind="stable")])
 
     def usable(self, names: Iterable[str]) -> "Records":
-        """Leave out rows where one of `names` is blank or implausible, and note which and why."""
-        keep = pd.Series(True, self.values.index)
-        for name in names:
-            _, low, high = QUANTITIES.get(name, ("", -float("inf"), float("inf")))
-            keep &= self.values[name].between(low, high)
-        kept = self._take(keep.index[keep])
-        return replace(kept, notes=[*self.notes, f"Left out {(~keep).sum()} rows."])
+        """Leave out rows with no time, or with one of `names` blank or implausible, and say so."""
+        keep = np.ones(len(self), bool)
+        reasons = []
+        for why, rows in self._faults(names):
+            if (rows := rows & keep).any():
+                labels = np.sort(self.values.index[rows])
+                reasons.append(f"  {len(labels):,} with {why} ({self._places(labels)}).")
+                keep &= ~rows
+        if not reasons:
+            return self
+        total = f"Left out {(~keep).sum():,} of {counted(len(keep), 'row')}:"
+        return replace(self._take(np.flatnonzero(keep)), notes=[*self.notes, total, *reasons])
 
-    def _take(self, labels: pd.Index) -> "Records":
-        time = None if self.time is None else self.time.loc[labels]
-        return replace(self, values=self.values.loc[labels], time=time)
+    def _faults(self, names: Iterable[str]) -> Iterator[tuple[str, np.ndarray]]:
+        for name in names:
+            if not pd.api.types.is_numeric_dtype(self.values[name]):
+                yield f"{name} blank", (self.values[name] == "").to_numpy()
+                continue
+            values = self.values[name].to_numpy()
+            yield f"{name} blank", np.isnan(values)
+            unit, low, high = _PLAUSIBLE.get(name, ("", -np.inf, np.inf))
+            if (outside := (values < low) | (values > high)).any():
+                bounds = f"outside {low:g} to {high:g}" if high < np.inf else f"below {low:g}"
+                bounds += "" if name == "ph" else f" {unit}"
+                yield f"{name} {bounds}, such as {values[outside][0]:g}", outside
+        if self.time is not None:
+            yield "no time", self.time.isna().to_numpy()
+
+    def _places(self, labels: np.ndarray) -> str:
+        groups = list(self._by_origin(labels))
+        places = [
+            f"{origin.name} " * (len(self.origins) > 1)
+            + listed(origin.row_word, lines[:SHOWN].tolist(), len(lines))
+            for origin, lines in groups[:2]
+        ]
+        return "; ".join(places + ["and elsewhere"] * (len(groups) > 2))
+
+    def _by_origin(self, labels: np.ndarray) -> Iterator[tuple[Origin, np.ndarray]]:
+        if not self.origins:
+            yield Origin("", "row", labels), labels + 1
+        start = 0
+        for origin in self.origins:
+            own = labels[(labels >= start) & (labels < start + len(origin.lines))]
+            if len(own):
+                yield origin, origin.lines[own - start]
+            start += len(origin.lines)
+
+    def _take(self, rows: np.ndarray) -> "Records":
+        time = None if self.time is None else self.time.iloc[rows]
+        return replace(self, values=self.values.iloc[rows], time=time)

@@ -1,18 +1,73 @@
 """Write CSV that a spreadsheet can open safely."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from flocdose.saving import replacing
 
+BLOCK_CELLS = 200_000
+# A spreadsheet in another locale starts a new cell at a semicolon or a tab, inside quotes or not.
+_FORMULA = re.compile(r'(^|[;\t\r\n])(?=[ "]*[-=+@\uff0d\uff1d\uff0b\uff20])|^(?=[\t\r])')
+
 
 def inert(text: str) -> str:
     """Text that a spreadsheet will not take for a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return _FORMULA.sub(lambda found: f"{found[0]}'", text)
+
+
+def csv_line(cells: Iterable[Any]) -> str:
+    """One row with its line end, for a log that grows a row at a time."""
+    return (",".join(map(_cell, cells)) or '""') + "\n"
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    safe = frame.map(lambda cell: inert(cell) if isinstance(cell, str) else cell)
-    with replacing(path) as scratch:
-        safe.rename(columns=inert).to_csv(scratch, index=False)
+    """Write the columns, with blanks for missing values. A failure leaves the old file whole."""
+    columns = [frame.iloc[:, at] for at in range(frame.shape[1])]
+    grains = [_time_grain(column) for column in columns]
+    step = BLOCK_CELLS // max(len(columns), 1) + 1
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        file.write(csv_line(frame.columns))
+        for start in range(0, len(frame), step):
+            cells = [
+                _cells(column.iloc[start : start + step], grain)
+                for column, grain in zip(columns, grains, strict=True)
+            ]
+            if len(cells) == 1:  # an empty line would be lost by the next reader
+                cells = [[cell or '""' for cell in cells[0]]]
+            file.write("\n".join(map(",".join, zip(*cells, strict=True))) + "\n")
+
+
+def _time_grain(column: pd.Series) -> str | None:
+    if not pd.api.types.is_datetime64_dtype(column):
+        return None
+    times = column.dropna().to_numpy()
+    return "s" if (times == times.astype("M8[s]")).all() else "ms"
+
+
+def _cells(column: pd.Series, grain: str | None) -> list[str]:
+    if grain:
+        stamps = column.to_numpy().astype(f"M8[{grain}]").astype("S").tolist()
+        return b"\n".join(stamps).decode().replace("NaT", "").replace("T", " ").split("\n")
+    codes, distinct = pd.factorize(column)
+    if column.dtype.kind == "f":
+        form = "%.7g\n" if column.dtype.itemsize < 8 else "%.14g\n"
+        texts = (form * len(distinct) % tuple(distinct.tolist())).split("\n")
+    else:
+        texts = [*map(_cell, distinct), ""]
+    return np.array(texts, object)[codes].tolist()  # a missing value's code is -1
+
+
+def _cell(value: Any) -> str:
+    if value is None or (pd.api.types.is_scalar(value) and pd.isna(value)):
+        return ""
+    if isinstance(value, float):
+        return f"{value:.14g}"
+    if isinstance(value, int | np.number):
+        return str(value)
+    text = inert(str(value))
+    return '"{}"'.format(text.replace('"', '""')) if re.search(r'[",;\t\r\n]', text) else text

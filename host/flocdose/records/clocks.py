@@ -1,0 +1,73 @@
+"""Put times from several zones, or from a clock that is changed in summer, on one steady clock."""
+
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from flocdose.errors import InputError
+from flocdose.records.stamps import NO_ZONE
+from flocdose.records.wording import counted
+
+
+def newest_first(times: np.ndarray) -> bool:
+    steps = np.diff(times[~np.isnat(times)]).astype(np.int64)
+    return bool((steps < 0).sum() > (steps > 0).sum())
+
+
+def zone_offsets(times: np.ndarray, zone: str) -> np.ndarray:
+    """Each local time's offset from UTC, in minutes."""
+    try:
+        rules = ZoneInfo(zone)
+    except (KeyError, ValueError, OSError):
+        raise InputError(
+            f"--time-zone {zone} is not known. Use a name like Europe/Paris."
+        ) from None
+    step = -1 if newest_first(times) else 1
+    local = pd.DatetimeIndex(times[::step])
+    # In the hour that comes twice, a time no later than one already seen is the second.
+    summer, winter = (
+        (
+            local
+            - local.tz_localize(
+                rules, ambiguous=np.full(len(local), dst), nonexistent="shift_forward"
+            ).tz_convert(None)
+        )
+        / pd.Timedelta(minutes=1)
+        for dst in (True, False)
+    )
+    offsets = np.array(summer)
+    twice = np.flatnonzero(offsets > np.array(winter))
+    hour = pd.Series(local[twice])
+    second = (hour.groupby(hour.dt.date).diff() <= pd.Timedelta(0)).groupby(hour.dt.date).cummax()
+    offsets[twice] = np.where(second, np.array(winter)[twice], offsets[twice])
+    return np.nan_to_num(offsets, nan=NO_ZONE).astype(np.int16)[::step]
+
+
+def steady(times: np.ndarray, zones_min: np.ndarray, notes: list[str]) -> np.ndarray:
+    """The times as the clock of the earliest row would show them."""
+    zoned = (zones_min != NO_ZONE) & ~np.isnat(times)
+    if zoned.any() and np.ptp(zones_min[zoned]):
+        first = int(zones_min[zoned][np.argmin(times[zoned])])
+        times = times - np.where(zoned, zones_min - first, 0).astype("m8[m]")
+        zone = f"UTC{'-' if first < 0 else '+'}{abs(first) // 60:02}:{abs(first) % 60:02}"
+        notes.append(f"The clock's offset changes; all times are given in {zone}, as at the start.")
+    return times
+
+
+def describe(times: np.ndarray) -> list[str]:
+    known = times[~np.isnat(times)]
+    if not len(known):
+        return ["No row has a time."]
+    start, end = (f"{pd.Timestamp(each):%Y-%m-%d %H:%M}" for each in (known.min(), known.max()))
+    notes = [f"Times run from {start} to {end}{', newest first' * newest_first(known)}."]
+    known = known[::-1] if newest_first(known) else known
+    steps = np.diff(known).astype(np.int64)
+    if repeats := int((steps == 0).sum()):
+        notes.append(f"{counted(repeats, 'row')} had the same time as the row before.")
+    if len(back := np.flatnonzero(steps < 0)):
+        landing = pd.Timestamp(known[back[0] + 1])
+        notes.append(f"Time goes back in {counted(len(back), 'place')}, first to {landing}.")
+        if landing.hour < 4 and steps[back[0]] >= -3_600_000:
+            notes[-1] += " If daylight saving ended then, give --time-zone."
+    return notes

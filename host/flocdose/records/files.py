@@ -1,0 +1,138 @@
+"""Open a file by what it holds, whatever its name, within the size limits."""
+
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from flocdose.errors import InputError
+from flocdose.records.options import ReadOptions
+from flocdose.records.sheets import Row, Sheet, sheet_of
+from flocdose.records.text_files import text_sheet
+
+MAX_TEXT_MB = 500
+MAX_WORKBOOK_MB = 250  # once unpacked
+MAX_SHEET_CELLS = 30_000_000  # rows times columns, empty ones included
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_NOT_TABLES = (
+    b"\x1f\x8b",
+    b"%PDF",
+    b"PAR1",
+    b"SQLite f",
+    b"7z\xbc",
+    b"Rar!",
+    b"\x89PNG",
+    b"\xff\xd8",
+)
+
+
+def open_sheets(path: Path, options: ReadOptions) -> Iterator[Sheet]:
+    if not path.is_file():
+        problem = "is not a file" if path.exists() else "does not exist"
+        raise InputError(f"{path} {problem}. Give the path of a CSV file or a workbook.")
+    with path.open("rb") as file:
+        start = file.read(8)
+    if start.startswith(_NOT_TABLES):
+        raise InputError(f"{path} is not a table. Unpack it, or export it as CSV or xlsx.")
+    if start.startswith(_WORKBOOKS):
+        yield from _workbook_sheets(path, options.sheets)
+    else:
+        _check_size(path, path.stat().st_size, MAX_TEXT_MB, "is")
+        yield text_sheet(path, options.encoding)
+
+
+def _check_size(path: Path, size: int, limit_mb: int, verb: str) -> None:
+    if size > limit_mb * 1e6:
+        raise InputError(
+            f"{path} {verb} {size / 1e6:,.0f} MB, over the limit of {limit_mb} MB. Export a "
+            "shorter period, or only the columns you need, as CSV."
+        )
+
+
+def _workbook_sheets(path: Path, chosen: Sequence[str]) -> Iterator[Sheet]:
+    _check_size(path, path.stat().st_size, MAX_WORKBOOK_MB, "is")
+    try:
+        if zipfile.is_zipfile(path):
+            _check_archive(path)
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        for name in _sheet_names(book, path, chosen):
+            with warnings.catch_warnings():  # about merged cells, which are not used
+                warnings.simplefilter("ignore", DeprecationWarning)
+                cells = book.get_sheet_by_name(name)
+            if cells.height:
+                yield sheet_of(f"{path} sheet '{name}'", "row", partial(_rows, cells))
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        raise InputError(
+            f"{path} cannot be opened as a workbook ({error}). Remove any password and save it "
+            "again as xlsx or CSV. If it is a zip archive, unpack it."
+        ) from None
+
+
+def _sheet_names(book: CalamineWorkbook, path: Path, chosen: Sequence[str]) -> list[str]:
+    if not chosen:
+        return [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
+    names = {name.strip().casefold(): name for name in book.sheet_names}
+    for name in chosen:
+        if name.strip().casefold() not in names:
+            raise InputError(f"{path} has no sheet '{name}', only {', '.join(book.sheet_names)}.")
+    return list(dict.fromkeys(names[name.strip().casefold()] for name in chosen))
+
+
+def _check_archive(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        members = archive.infolist()
+        _check_size(path, sum(each.file_size for each in members), MAX_WORKBOOK_MB, "unpacks to")
+        for member in members:
+            with archive.open(member) as file:  # zipfile fails if the stated size is untrue
+                rows, columns = _extent(file)
+            if rows * columns > MAX_SHEET_CELLS:
+                raise InputError(
+                    f"{path} has a sheet that spans {rows:,} rows and {columns:,} columns, over "
+                    f"the limit of {MAX_SHEET_CELLS:,} cells. Delete any stray cell far from the "
+                    "table (Ctrl+End finds it), or save the sheet as CSV."
+                )
+
+
+def _extent(xml: IO[bytes]) -> tuple[int, int]:
+    """An upper bound on an xlsx sheet's size. Calamine allocates the whole rectangle."""
+    rows, columns, carried = 0, 26, b""
+    while piece := xml.read(1 << 20):
+        text, carried = carried + piece, piece[-200:]
+        for letters in set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>]*(?<!/)>', text)):
+            columns = max(columns, sum((c - 64) * 26**i for i, c in enumerate(letters[::-1])))
+        if last := re.match(rb'(?s).* r="[A-Z]+(\d{1,12})"[^>]*(?<!/)>', text):
+            rows = max(rows, int(last[1]))
+    return rows, columns
+
+
+def _rows(cells: Any) -> Iterator[Row]:
+    for line, row in enumerate(cells.iter_rows(), 1):
+        yield line, [cell if type(cell) is str else _text(cell) for cell in row]
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float | int):
+        # A stored number has no decimal mark to doubt. The exponent sets it apart from text.
+        text = f"{cell:.15g}"
+        return f"{text}e0" if "." in text and "e" not in text else text
+    if hasattr(cell, "total_seconds"):  # how 24:00 and [h]:mm are stored
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return str(cell)

@@ -1,0 +1,131 @@
+"""Match the columns that a command asks for to a row of headings."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from flocdose.records.cells import quoted
+from flocdose.records.units import HELD_IN, Unit, best_unit, split_heading, stated_unit
+
+
+@dataclass(frozen=True)
+class Wanted:
+    name: str
+    candidates: tuple[str, ...]
+    role: str  # "number", "text" or "time"
+    optional: bool
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    above: str = ""
+    group: str = ""  # the nearest cell above and to the left, as merged cells leave it
+    below: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return self.text or self.above
+
+    def unit(self, name: str) -> Unit | None:
+        rows = [stated_unit(cell, name) for cell in self.below]
+        units = [*split_heading(self.title, name)[1], *filter(None, rows)]
+        units += [unit for cell in self.below for unit in split_heading(cell, name)[1]]
+        # The row above may be a title, and a heading may be a bare unit by chance (PH, CU, M).
+        weak = [stated_unit(self.above, name), stated_unit(self.text, name)]
+        weak += split_heading(self.above, name)[1]
+        units += [unit for unit in weak if unit and unit.kind == HELD_IN.get(name)]
+        return best_unit(units, name)
+
+
+@lru_cache(maxsize=4096)
+def key(text: str) -> str:
+    """Text without case, accents, spaces or punctuation."""
+    folded = unicodedata.normalize("NFKD", text).casefold().replace("\u03bc", "u")
+    return re.sub(r"[^\w%]|_", "", folded).replace("color", "colour")
+
+
+def matches(headings: Sequence[Heading], wanted: Wanted) -> list[int]:
+    """The positions that fit best. More than one means that the name is ambiguous."""
+    for candidate in wanted.candidates:
+        found = _matches(headings, candidate, wanted.name)
+        if not found and (nth := re.fullmatch(r"(.+)#([1-9]\d*)", candidate)):
+            found = _matches(headings, nth[1], wanted.name)[int(nth[2]) - 1 : int(nth[2])]
+        elif len(found) > 1 and wanted.name in HELD_IN:
+            found = [at for at in found if _suits(headings[at], wanted.name)] or found
+        if found:
+            return found
+    return []
+
+
+def _suits(heading: Heading, name: str) -> bool:
+    unit = heading.unit(name)
+    return unit is None or unit.kind == HELD_IN[name]
+
+
+def _matches(headings: Sequence[Heading], candidate: str, name: str) -> list[int]:
+    sought = key(candidate)
+
+    def stem(text: str) -> str:
+        if name == "time":  # "Date (MM/DD/YYYY)" and "Date Time, GMT-05:00"
+            return key(re.sub(r"[(\[,].*|[ _](utc|gmt).*", "", text, flags=re.I))
+        return key(split_heading(text, name)[0]) if sought in key(text) else ""
+
+    tests: list[Callable[[Heading], bool]] = [lambda h: h.title == candidate.strip()]
+    if sought:
+        tests += [
+            lambda h: h.title.casefold() == candidate.strip().casefold(),
+            lambda h: key(h.title) == sought,
+            lambda h: stem(h.title) == sought,
+            lambda h: bool(h.text) and stem(f"{h.group} {h.text}") == sought,
+            lambda h: bool(h.text) and key(h.group + h.text) == sought,
+            lambda h: any(key(h.text + cell) == sought for cell in h.below),
+            lambda h: any(sought in (key(cell), stem(cell)) for cell in (h.above, *h.below)),
+        ]
+    for test in tests:
+        if found := [at for at, heading in enumerate(headings) if test(heading)]:
+            return found
+    return []
+
+
+def _option(wanted: Wanted) -> str:
+    return "--time COLUMN" if wanted.role == "time" else f"{wanted.name}=COLUMN"
+
+
+def not_found(headings: Sequence[Heading], wanted: Wanted) -> str:
+    """The end of a message that starts with a file's name."""
+    titles = list(dict.fromkeys(heading.title for heading in headings if heading.title))
+    sought = [key(candidate) for candidate in wanted.candidates]
+
+    def likeness(title: str) -> float:
+        words = [key(word) for word in re.split(r"[\W_]+", title) if len(word) > 1]
+        whole = max(difflib.SequenceMatcher(None, each, key(title)).ratio() for each in sought)
+        inside = any(
+            each == word or (min(len(each), len(word)) > 2 and each[:4] == word[:4])
+            for each in sought
+            for word in words
+        )
+        return whole + inside
+
+    near = sorted((t for t in titles[:500] if likeness(t) >= 0.6), key=likeness, reverse=True)[:6]
+    shown = near or titles[:25]
+    listed = ", ".join(map(quoted, shown)) + ("" if near or shown == titles else ", ...")
+    message = f"has no column {' or '.join(map(quoted, dict.fromkeys(wanted.candidates)))}. "
+    message += f"{'The nearest are' if near else 'It has'} {listed}. "
+    return message + f"Name the right one with {_option(wanted)}."
+
+
+def ambiguous(headings: Sequence[Heading], wanted: Wanted, found: Sequence[int]) -> str:
+    """The end of a message that starts with a file's name."""
+    titles = [headings[at].title for at in found]
+    choices = [
+        title if titles.count(title) == 1 else f"{title}#{titles[: nth + 1].count(title)}"
+        for nth, title in enumerate(titles)
+    ]
+    return (
+        f"has {len(found)} columns that could be {wanted.name}. With {_option(wanted)}, name one "
+        f"of {', '.join(map(quoted, choices))} (counted from the left)."
+    )

@@ -1,0 +1,143 @@
+"""Find the table in a sheet: its separator, its headings and where its data starts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from flocdose.records.cells import is_value, is_words, quoted, unmarked
+from flocdose.records.headings import Heading, Wanted, ambiguous, key, matches, not_found
+from flocdose.records.sheets import Row, Sheet
+
+SAMPLE_ROWS = 30
+
+
+@dataclass
+class Layout:
+    separator: str
+    line: int  # of the headings
+    first: int  # the line where the data starts
+    headings: list[Heading]
+    found: dict[Wanted, list[int]]
+    preamble: list[list[str]]  # every row before the data
+    sample: list[list[str]]  # the first rows of data
+
+    @property
+    def width(self) -> int:
+        """Cells in a row: the headings', or more if each row ends in a separator."""
+        usual = Counter(map(len, self.sample)).most_common(1)
+        return max(len(self.headings), usual[0][0] if usual else 1)
+
+    def holds_values(self, position: int) -> bool:
+        return _holds_values(self.sample, position)
+
+    def problem(self) -> str | None:
+        """Why the wanted columns cannot be read, as the end of a message."""
+        for wanted, found in self.found.items():
+            if len(found) > 1:
+                return ambiguous(self.headings, wanted, found)
+            if not found and not wanted.optional:
+                return self._why_absent(wanted)
+        return None
+
+    def _why_absent(self, wanted: Wanted) -> str:
+        if not any(is_words(heading.title) for heading in self.headings):
+            return "has no row of column names. Add one above the data."
+        sought = set(map(key, wanted.candidates))
+        if sum(key(cell) in sought for row in self.sample for cell in row) > 1:
+            return (
+                f"has {quoted(wanted.candidates[0])} in its rows, not as a column. Export it with "
+                "one column for each tag or parameter (often called wide or pivoted)."
+            )
+        return not_found(self.headings, wanted)
+
+
+def find_layout(sheet: Sheet, wanted: Sequence[Wanted]) -> Layout | None:
+    """The likeliest reading of the sheet, or None if it is empty."""
+    layouts = (
+        layout
+        for separator, head in sheet.heads.items()
+        for layout in _layouts(separator, head, wanted)
+    )
+    return max(layouts, key=_merit, default=None)
+
+
+def _merit(layout: Layout) -> tuple[int, ...]:
+    positions = [found[0] for found in layout.found.values() if found]
+    named = [at for at, heading in enumerate(layout.headings) if is_words(heading.text)]
+    filled = [
+        row
+        for row in layout.sample[:3]
+        if any(is_value(row[at]) for at in positions or named if at < len(row))
+    ]
+    even = sum(len(row) == len(layout.headings) for row in filled)
+    if layout.separator == " " and not even:
+        return (-1,)
+    direct = sum(
+        bool(matches([Heading(each.text) for each in layout.headings], wanted))
+        for wanted in layout.found
+    )
+    return len(positions), bool(filled), direct, len(named), len(filled), even
+
+
+def _layouts(separator: str, head: list[Row], wanted: Sequence[Wanted]) -> Iterator[Layout]:
+    """Each row that could be the headings."""
+    rows = [(line, [cell.strip(" \t\xa0") for cell in cells]) for line, cells in head]
+    rows = [row for row in rows if "".join(row[1]).strip()]
+    seen, data_run, complete = set(), 0, False
+    for index, (line, cells) in enumerate(rows):
+        if complete and data_run > SAMPLE_ROWS:
+            return
+        values = sum(map(is_value, cells))
+        data_run = data_run + 1 if values else 0
+        if tuple(cells) in seen or (index and data_run > 3):
+            continue
+        seen.add(tuple(cells))
+        above = rows[index - 1][1] if index and rows[index - 1][0] >= line - 1 else []
+        layout = _layout(separator, rows, index, above)
+        layout.found = {each: matches(layout.headings, each) for each in wanted}
+        complete = complete or all(layout.found[each] for each in wanted if not each.optional)
+        yield layout
+
+
+def _layout(separator: str, rows: list[Row], index: int, above: list[str]) -> Layout:
+    line, cells = rows[index]
+    if separator == " " and cells[0] == "#":
+        cells = cells[1:]
+    after = [row for _, row in rows[index + 1 : index + 1 + SAMPLE_ROWS]]
+    data = [row for row in after if any(map(is_value, row))]
+    count = 0
+    while count < min(len(after), 6) and _describes_columns(after[count], data):
+        count += 1
+    if any(map(is_value, above)) or sum(map(bool, above)) < 2:
+        above = []
+    above = (above + [""] * len(cells))[: len(cells)]
+    groups = list(accumulate(above, lambda left, cell: cell or left))
+    headings = [
+        Heading(
+            unmarked(" ".join(cell.split())),
+            above[at],
+            groups[at],
+            tuple(row[at] for row in after[:count] if at < len(row) and row[at]),
+        )
+        for at, cell in enumerate(cells)
+    ]
+    last_line, last = rows[index + count]
+    first = last_line + 1 + (sum(cell.count("\n") for cell in last) if separator else 0)
+    preamble = [row for _, row in rows[: index + count + 1]]
+    return Layout(separator, line, first, headings, {}, preamble, data)
+
+
+def _describes_columns(row: list[str], data: list[list[str]]) -> bool:
+    """Whether a row under the headings holds units, tags or formats."""
+    if any(is_value(cell) and not re.fullmatch(r"1/c?m", cell) for cell in row):
+        return False
+    return any(is_words(cell) and _holds_values(data, at) for at, cell in enumerate(row)) or (
+        len(row) > 2 and "" in row and set(row) == {"", "-"}
+    )
+
+
+def _holds_values(rows: list[list[str]], position: int) -> bool:
+    cells = [row[position] for row in rows if position < len(row)]
+    return sum(map(is_value, cells)) > sum(map(is_words, cells))

@@ -1,0 +1,176 @@
+"""Separated text and JSON Lines, read a piece at a time."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+from charset_normalizer import from_bytes
+
+from flocdose.errors import InputError
+from flocdose.records.sheets import HEAD_ROWS, Block, Row, Sheet, block_of, sheet_of
+
+SEPARATORS = "\t;|,"  # where two fit equally well, the earlier is taken
+PIECE = 1 << 19  # characters read at a time, which is also the longest line
+
+
+def text_sheet(path: Path, encoding: str | None) -> Sheet:
+    encoding = encoding or _encoding(path)
+    with _open(path, encoding) as file:
+        head = next(_pieces(file, path), "")
+    if not head.strip():
+        raise InputError(f"{path} is empty. Export or save it again.")
+    if re.match(r"\s*<(!doctype|html|\?xml|table|meta)", head, re.I):
+        raise InputError(f"{path} is a web or XML page. Open it in a spreadsheet; save it as CSV.")
+    if re.match(r'\s*((#|//|```).*\s*)?(\[\s*)?\{\s*"', head):
+        return _json_sheet(path, encoding)
+
+    def blocks(separator: str, first: int, width: int) -> Iterator[Block]:
+        with _open(path, encoding) as file:
+            for _ in range(first - 1):
+                file.readline()
+            yield from _blocks(file, path, separator, first, width)
+
+    lines = list(islice(io.StringIO(head), HEAD_ROWS))
+    separators = [mark for mark in SEPARATORS if mark in head or mark == "\t"]
+    if declared := re.match(r'"?sep=(.)', head, re.I):
+        separators = [declared[1]]
+    elif not any(mark in lines[-1] for mark in "\t;|,"):
+        separators.append(" ")
+    heads = {mark: list(_split(lines, path, mark, 1)) for mark in separators}
+    return Sheet(str(path), "line", heads, blocks)
+
+
+def _encoding(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(1 << 16)
+        start += file.readline(PIECE)
+    start += b"\0" * (len(start) % 2) if start.startswith(b"\xff\xfe") else b""
+    # Among all code pages, a file with nothing but a degree sign to go by is often misjudged.
+    best = from_bytes(start, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    return best.encoding if best else "utf_8"
+
+
+def _open(path: Path, encoding: str) -> TextIO:
+    try:
+        return path.open(encoding=encoding, errors="replace")
+    except LookupError:
+        raise InputError(f"--encoding {encoding} is not known. Try cp1250 or gb18030.") from None
+
+
+def _pieces(file: TextIO, path: Path) -> Iterator[str]:
+    """Runs of whole lines, each ended by a newline."""
+    try:
+        while piece := file.read(PIECE):
+            rest = file.readline(PIECE)
+            if len(rest) == PIECE:
+                raise InputError(f"{path} has a line of over {PIECE:,} characters: not a table.")
+            piece = (piece + rest).replace("\0", "").replace("\ufeff", "")
+            yield piece if piece.endswith("\n") else piece + "\n"
+    except UnicodeError as error:
+        raise InputError(f"{path} cannot be decoded: {error}. Check --encoding.") from None
+
+
+def _split(lines: Iterable[str], path: Path, separator: str, first: int) -> Iterator[Row]:
+    if separator == " ":
+        lines = (line.strip() for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = first
+    try:
+        for row in reader:
+            yield line, row
+            line = first + reader.line_num
+    except csv.Error:
+        raise _open_quote(path, line) from None
+
+
+def _open_quote(path: Path, line: int) -> InputError:
+    return InputError(
+        f'{path} line {line} opens a quote (") that is not closed, which hides the rows after '
+        "it. Close or remove the quote."
+    )
+
+
+def _blocks(file: TextIO, path: Path, separator: str, line: int, width: int) -> Iterator[Block]:
+    for piece in _pieces(file, path):
+        count = piece.count("\n")
+        if '"' not in piece and width > 1 and separator != " ":
+            # One split is several times faster than csv. Line ends become cells, which fall in
+            # step only if every row has the right width.
+            cells = piece.replace("\n", f"{separator}\n{separator}").split(separator)
+            cells.pop()
+            if len(cells) == count * (width + 1) and cells[width :: width + 1] == ["\n"] * count:
+                yield Block(cells, width + 1, np.arange(line, line + count, dtype=np.int32))
+                line += count
+                continue
+        rows, end = [], line + count
+        for row in _split(chain(io.StringIO(piece), file), path, separator, line):
+            rows.append(row)
+            line += 1
+            if "\n" in (text := "".join(row[1])):
+                line += text.count("\n")
+                _check_quotes(row, path, separator, width)
+            if line >= end:
+                break
+        yield block_of(rows, width)
+
+
+def _check_quotes(row: Row, path: Path, separator: str, width: int) -> None:
+    """A cell may hold several lines of remarks, but not whole rows."""
+    for cell in row[1]:
+        for hidden in cell.split("\n")[1:]:
+            if hidden.count(separator) >= width - 1 and re.search(r"\d", hidden):
+                raise _open_quote(path, row[0])
+
+
+def _json_sheet(path: Path, encoding: str) -> Sheet:
+    keys: dict[str, Any] = {}
+    for _, record in _objects(path, encoding):
+        keys |= record or {}
+
+    def rows() -> Iterator[Row]:
+        yield 0, list(keys)
+        for line, record in _objects(path, encoding):
+            if record is None:
+                yield line, ["# not a whole JSON object"]
+            else:
+                yield line, [c if type(c := record.get(k)) is str else _text(c) for k in keys]
+
+    return sheet_of(str(path), "line", rows, ",")
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else str(int(value)) if isinstance(value, bool) else str(value)
+
+
+def _objects(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any] | None]]:
+    """Each line's object with its numbers as text, or None where a line holds none."""
+    decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
+
+    def one(text: str) -> Any:
+        try:
+            return decode(text.rstrip(", "))
+        except (ValueError, RecursionError):
+            return None
+
+    line = 1
+    with _open(path, encoding) as file:
+        if file.read(100).lstrip("\ufeff \n").startswith("["):
+            raise InputError(f"{path} is one JSON array. Save it with one object on each line.")
+        file.seek(0)
+        for piece in _pieces(file, path):
+            texts = piece[:-1].split("\n")
+            records = one(f"[{','.join(texts)}]")
+            if not isinstance(records, list) or len(records) != len(texts):
+                records = map(one, texts)
+            for text, record in zip(texts, records, strict=True):
+                if isinstance(record, dict):
+                    yield line, record
+                elif text.strip():
+                    yield line, None
+                line += 1

@@ -1,0 +1,20 @@
+"""Phrases that the notes share."""
+
+from collections.abc import Sequence
+
+SHOWN = 5
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(word: str, lines: Sequence[int], count: int | None = None) -> str:
+    """The first few lines of `count`: 'lines 4, 9 and 12', or 'lines 4, ... and 7 more'."""
+    count = len(lines) if count is None else count
+    shown = [str(line) for line in lines[:SHOWN]]
+    if count > len(shown):
+        shown.append(f"{count - len(shown):,} more")
+    if len(shown) == 1:
+        return f"{word} {shown[0]}"
+    return f"{word}s {', '.join(shown[:-1])} and {shown[-1]}"
