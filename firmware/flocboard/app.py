@@ -175,9 +175,11 @@ class App:
 
     def keep_records(self) -> None:
         now_s = self.clock.s
-        if now_s >= self._record_s:
+        if self.clock.reached(self._record_s):
             self._record_s = now_s - now_s % RECORD_S + RECORD_S
+            self.clock.hurry()
             if self.controller:
+                self._storage_failed = False
                 self.record("history", telemetry.history(self.controller))
                 self._try(self.store.save, now_s)
         if now_s >= self._flush_s:

@@ -75,6 +75,8 @@ class Store:
                 self._too_new = True
             elif found["serial"] > self.state["serial"]:
                 self.state = found
+        if self._too_new:
+            self.state = blank()
 
     def save(self, now_s: int) -> None:
         if self._too_new:
