@@ -18,10 +18,10 @@ from tools.build_image import find_image
 from tools.chip import ARCHITECTURE, Chip, blank_flash
 
 BASELINES = ("plain_loop", "shared_sets", "one_exp")
-ROWS = 8
+ROWS = 6
 
-# Each call is timed alone from a collected heap, so no pause for garbage counts against a float
-# version. What the clock and an empty loop cost is taken off every figure.
+# The rows are timed on a collected heap with the collector off, so no pause for garbage counts
+# against a float version. What reading the clock costs is taken off every figure.
 ON_CHIP = """
 import gc, time, float_baselines
 from array import array
@@ -36,19 +36,22 @@ def load():
     return time.ticks_diff(time.ticks_us(), start)
 
 def measure(function, readings, rows, given):
-    found, ticks_us = [], time.ticks_us
-    for row in rows:
-        for i, value in enumerate(row):
-            readings[i] = value
-        gc.collect()
-        free = gc.mem_free()
+    times, values, ticks_us = [0] * len(rows), [0] * len(rows), time.ticks_us
+    gc.collect()
+    gc.disable()
+    free = gc.mem_free()
+    for k in range(len(rows)):
+        for i in range(len(readings)):
+            readings[i] = rows[k][i]
         idle = ticks_us()
         start = ticks_us()
         value = function(readings) if given else function()
         end = ticks_us()
-        allocated = free - gc.mem_free()
-        found.append((time.ticks_diff(end, start) - time.ticks_diff(start, idle), allocated, value))
-    return found
+        times[k] = time.ticks_diff(end, start) - time.ticks_diff(start, idle)
+        values[k] = value
+    allocated = free - gc.mem_free()
+    gc.enable()
+    return times, values, allocated / len(rows)
 """
 
 
@@ -79,13 +82,13 @@ def on_chip(chip: Chip, title: str, model: Model, baselines: tuple[str, ...]) ->
     def measure(name: str, function: str, is_baseline: bool) -> float:
         readings = "list(output.readings)" if is_baseline else "output.readings"
         found = chip.eval(f"measure({function}, {readings}, rows, {is_baseline})")
-        times_us, allocated, values = np.array(found).T
+        times_us, values, allocated = map(np.array, found)
         error = np.abs(values - model.surface(rows)).max()
         if function != "output.counts" and error > error_bound(model.output):
             raise SystemExit(f"{name} is wrong by {error}")
         print(
             f"  {name:24} {times_us.mean():7,.0f} us, at worst {times_us.max():7,.0f} us, "
-            f"{allocated.max():6,.0f} bytes allocated"
+            f"{allocated:6,.0f} bytes allocated"
         )
         return times_us.mean()
 

@@ -62,7 +62,7 @@ def _shared_sets(model: "Any", readings: "Sequence[float]") -> float:
     for i, centre, gain in sets:
         distance = x[i] - centre
         grades[k] = exp(gain * distance * distance)
-        k += 1
+        k += 1  # noqa: SIM113
     weights = weighted = 0.0
     for y, (i, k, slope), rest in rules:
         weight = grades[k]

@@ -7,18 +7,21 @@ every step below: change the three together. What shapes the code:
 - A record is read through a pointer with constant indexes, which costs one instruction a word.
 - The unix port loads words without their sign, so signed values are stored plus a bias.
 - Chips disagree about shifts of 32 or more, so there are none.
+- Only the first two parameters get registers, so they double as the busiest variables. An
+  expression is fastest with its compound operand on the left, and a truth test beats a comparison.
+- On the RP2040 no jump may pass 2 KB of code.
 - A product too wide for a word is made from the high and low parts of one factor.
 """
 
 from flocboard.compat import const, micropython, words
 from flocboard.compat import ptr32_at as ptr32
 
-HEAD_BYTES = const(16)
-INPUT_BYTES = const(28)
+HEAD_BYTES = const(20)
+INPUT_BYTES = const(24)
 GAUSS_BYTES = const(8)
 BELL_BYTES = const(16)
 
-BIAS = const(0x3FFFFFFF)
+BIAS = const(0x20000000)
 SLOPE_BIAS = const(0x80000)
 SET_BITS = const(11)  # a rule's word for one input: its slope, then this many bits of set index
 SET_MASK = const(2047)
@@ -48,30 +51,16 @@ LOOKUP = _lookup_tables()
 
 
 @micropython.viper
-def log2(n: int, lookup: ptr32) -> int:
-    """log2(n) with 22 fraction bits, for n below 2^30. Anything below 1 counts as 1."""
-    if n < 1:
-        return 0
-    whole = 29
-    step = 16
-    while step:
-        if n >> (30 - step) == 0:
-            n <<= step
-            whole -= step
-        step >>= 1
-    i = _LOG + (n >> 21 & 255)
-    below = lookup[i]
-    return (whole << 22) + below + ((lookup[i + 1] - below) * (n >> 6 & 32767) >> 15)
+def fuzzify(p: ptr32, n: int, scratch: ptr32, readings: ptr32, lookup: ptr32) -> bool:
+    """Scale `n` float32 readings by the records at `p`, and find their Gaussians' exponents.
 
-
-@micropython.viper
-def fuzzify(at: int, scratch: ptr32, readings: ptr32, lookup: ptr32) -> bool:
-    """Scale the float32 readings and find each set's exponent. False if a reading is NaN."""
-    p = ptr32(at)
-    inputs = p[0]
-    coarse = p[3]
-    at += HEAD_BYTES
-    scratch[0] = 0
+    False if a reading is NaN.
+    """
+    at = int(p)
+    inputs = n
+    valid = True
+    scratch[0] = 0  # the exponent of "any"
+    scratch[2] = scratch[3] = scratch[6] = scratch[8] = 0  # inputs that may only pad a rule
     slot = FIRST_SET
     i = 0
     while i < inputs:
@@ -79,108 +68,134 @@ def fuzzify(at: int, scratch: ptr32, readings: ptr32, lookup: ptr32) -> bool:
         at += INPUT_BYTES
         bits = readings[i]
         octave = bits >> 23 & 255
-        x = (bits & 0x7FFFFF | 0x800000) << 5
-        if octave == 255 and bits & 0x7FFFFF:
-            return False
+        n = bits & 0x7FFFFF
+        if octave == 255 and n:
+            valid = False
 
         # Move the mantissa to the input's own binary point.
+        n = (n | 0x800000) << 5
         shift = p[1] - octave
-        if shift > 30:
-            x = 0
-        elif shift >= 0:
-            x >>= shift
+        if shift >= 0:
+            n = 0 if shift >> 5 else n >> shift
         elif not p[0]:
-            x = 1 << 29
+            n = 1 << 29
         if bits >> 31:
-            x = 0 - x
+            n = 0 - n
+
         if p[0]:
-            # A logarithmic input's point is that of 1.0, and follows any larger reading.
+            # log2(1 + reading). The point was that of 1.0, and stayed with any larger reading.
+            whole = 0
             if shift >= 0:
-                x = int(log2(x + (1 << 28), lookup)) - (28 << 22)
-            elif x < 0:
-                x = -(28 << 22)
-            else:
-                if shift > -29:
-                    x += (1 << 28) >> (0 - shift)
-                x = int(log2(x, lookup)) - ((28 + shift) << 22)
+                n += 1 << 28
+            elif n > 0:
+                whole -= shift
+                if whole < 29:
+                    n += 1 << 28 >> whole
+            if n < 1:
+                n = 1
+            whole += 1
+            while not n >> 29:
+                n <<= 1
+                whole -= 1
+            index = (n >> 21 & 255) + _LOG
+            below = lookup[index]
+            n = ((lookup[index + 1] - below) * (n >> 6 & 32767) >> 15) + below + (whole << 22)
 
-        x -= p[2] - BIAS
-        if x > p[3]:
-            x = p[3]
-        elif x + p[3] < 0:
-            x = 0 - p[3]
-        x = x << p[4] >> 8
+        n = n + BIAS - p[2]
+        if n > p[3]:
+            n = p[3]
+        elif n + p[3] < 0:
+            n = 0 - p[3]
+        n = n << p[4] >> 8
         i += 1
-        scratch[i] = x + _X_BIAS
+        scratch[i] = n + _X_BIAS
 
-        high = x >> 11
-        low = x & 2047
-        end = slot + p[5]
-        bells = p[6]
-        while slot < end:
+        high = n >> 11
+        low = n & 2047
+        end = p[5] + slot
+        while slot != end:
             p = ptr32(at)
             at += GAUSS_BYTES
-            z = p[1] - BIAS + p[0] * high + (p[0] * low >> 11)
+            z = (p[0] * low >> 11) + p[0] * high + p[1] - BIAS
             n = z >> 16
-            scratch[slot] = n * n + (n * (z & 65535) >> 15) + 1
+            scratch[slot] = ((z & 65535) * n >> 15) + n * n + 1
             slot += 1
-
-        end += bells
-        while slot < end:
-            p = ptr32(at)
-            at += BELL_BYTES
-            n = p[0] - BIAS - x
-            if n < 0:
-                n = 0 - n
-            n = (int(log2(n, lookup)) - (p[1] - BIAS)) >> 6
-            z = p[2] - BIAS
-            z = (z * (n >> 11) + (z * (n & 2047) >> 11)) >> (p[3] & 15)
-            # log2(1 + 2^z) is max(z, 0) + log2(1 + 2^-|z|).
-            n = z
-            if z < 0:
-                n = 0 - z
-                z = 0
-            if n >> 16 < 20:
-                n = lookup[n >> 8 & 255] * lookup[_FINE + (n & 255)] >> 11 >> (n >> 16 & 31)
-                shift = _LOG + (n >> 12 & 255)
-                below = lookup[shift]
-                z += (below + ((lookup[shift + 1] - below) * (n & 4095) >> 12) + 32) >> 6
-            scratch[slot] = z >> coarse
-            slot += 1
-    return True
+    return valid
 
 
 @micropython.viper
-def infer(at: int, scratch: ptr32, head: int, lookup: ptr32) -> int:
-    """The weighted average of the rules that start at `at`, in the output's counts."""
-    p = ptr32(head)
+def bells(p: ptr32, n: int, scratch: ptr32, slot: int, coarse: int, lookup: ptr32) -> int:
+    """The exponents of the `n` bell sets at `p`, from this slot on. Returns the next slot."""
+    at = int(p)
+    end = n + slot
+    while slot != end:
+        p = ptr32(at)
+        at += BELL_BYTES
+        n = p[0] - (BIAS - _X_BIAS) - scratch[(p[3] >> 4 & 7) + 1]
+        if n < 0:
+            n = 0 - n
+        # The logarithm of the distance, as in fuzzify: a call would cost more than the sum.
+        n = n & 0x3FFFFFFF or 1
+        whole = 29
+        while not n >> 24:
+            n <<= 6
+            whole -= 6
+        while not n >> 29:
+            n <<= 1
+            whole -= 1
+        index = (n >> 21 & 255) + _LOG
+        below = lookup[index]
+        n = ((lookup[index + 1] - below) * (n >> 6 & 32767) >> 15) + below + (whole << 22)
+        n = n + BIAS - p[1] >> 6
+        power = p[2] - BIAS
+        z = ((n & 2047) * power >> 11) + (n >> 11) * power >> (p[3] & 15)
+
+        # log2(1 + 2^z) is max(z, 0) + log2(1 + 2^-|z|).
+        n = z
+        if n < 0:
+            n = 0 - n
+            z = 0
+        if not n >> 21:
+            n = lookup[n >> 8 & 255] * lookup[(n & 255) + _FINE] >> 11 >> (n >> 16)
+            index = (n >> 12) + _LOG
+            below = lookup[index]
+            z += ((lookup[index + 1] - below) * (n & 4095) >> 12) + below + 32 >> 6
+        scratch[slot] = z >> coarse
+        slot += 1
+    return slot
+
+
+@micropython.viper
+def infer(p: ptr32, scratch: ptr32, at: int, lookup: ptr32) -> int:
+    """The weighted average of the rules that start at `at`, for the head at `p`, in counts."""
+    p = ptr32(int(p))
     slots = p[1]
-    stride = 8 + (slots << 2)
-    end = at + p[2] * stride
+    stride = (slots << 2) + 8
+    end = p[2] * stride + at
     coarse = p[3]
     point = 16 - coarse
     fraction = (1 << point) - 1
 
     # Held in locals and unrolled below: a loop over the inputs would double the time of a rule.
-    high1 = (scratch[1] >> 11) - 1024
-    high2 = (scratch[2] >> 11) - 1024
-    high3 = (scratch[3] >> 11) - 1024
-    high4 = (scratch[4] >> 11) - 1024
-    high5 = (scratch[5] >> 11) - 1024
-    high6 = (scratch[6] >> 11) - 1024
-    high7 = (scratch[7] >> 11) - 1024
-    high8 = (scratch[8] >> 11) - 1024
-    low1 = scratch[1] & 2047
-    low2 = scratch[2] & 2047
-    low3 = scratch[3] & 2047
-    low4 = scratch[4] & 2047
-    low5 = scratch[5] & 2047
-    low6 = scratch[6] & 2047
-    low7 = scratch[7] & 2047
-    low8 = scratch[8] & 2047
     past3 = slots > 3
     past4 = slots > 4
     past6 = slots > 6
+    high1, low1 = (scratch[1] >> 11) - 1024, scratch[1] & 2047
+    high2, low2 = (scratch[2] >> 11) - 1024, scratch[2] & 2047
+    high3, low3 = (scratch[3] >> 11) - 1024, scratch[3] & 2047
+    lows = low1 + low2 + low3
+    if past3:
+        high4, low4 = (scratch[4] >> 11) - 1024, scratch[4] & 2047
+        lows += low4
+    if past4:
+        high5, low5 = (scratch[5] >> 11) - 1024, scratch[5] & 2047
+        high6, low6 = (scratch[6] >> 11) - 1024, scratch[6] & 2047
+        lows += low5 + low6
+    if past6:
+        high7, low7 = (scratch[7] >> 11) - 1024, scratch[7] & 2047
+        high8, low8 = (scratch[8] >> 11) - 1024, scratch[8] & 2047
+        lows += low7 + low8
+    biases = lows * (SLOPE_BIAS >> 11) + BIAS  # the low parts meet their slopes still biased
 
     smallest = 1 << 28  # in whole octaves, of the exponents so far
     weights = 0
@@ -188,51 +203,54 @@ def infer(at: int, scratch: ptr32, head: int, lookup: ptr32) -> int:
     while at != end:
         p = ptr32(at)
         at += stride
-        e = p[0] + scratch[p[2] & SET_MASK] + scratch[p[3] & SET_MASK] + scratch[p[4] & SET_MASK]
+        e = scratch[p[2] & SET_MASK] + scratch[p[3] & SET_MASK] + scratch[p[4] & SET_MASK] + p[0]
         if past3:
-            e += scratch[p[5] & SET_MASK]
+            e = scratch[p[5] & SET_MASK] + e
             if past4:
-                e += scratch[p[6] & SET_MASK] + scratch[p[7] & SET_MASK]
+                e = scratch[p[6] & SET_MASK] + scratch[p[7] & SET_MASK] + e
                 if past6:
-                    e += scratch[p[8] & SET_MASK] + scratch[p[9] & SET_MASK]
+                    e = scratch[p[8] & SET_MASK] + scratch[p[9] & SET_MASK] + e
 
         shift = (e >> point) - smallest
-        if shift >= _NEGLIGIBLE:
-            continue
-        if shift < 0:
-            smallest += shift
-            shift = 0 - shift
-            if shift > 31:
-                shift = 31
-            weights >>= shift
-            weighted >>= shift
-            shift = 0
+        if shift >> 4:  # one cheap test lets most rules past both of these
+            if shift >= _NEGLIGIBLE:
+                continue
+            if shift < 0:
+                smallest += shift
+                shift = 31 if shift < -31 else 0 - shift
+                weights >>= shift
+                weighted >>= shift
+                shift = 0
 
-        a = (p[2] >> SET_BITS) - SLOPE_BIAS
-        b = (p[3] >> SET_BITS) - SLOPE_BIAS
-        c = (p[4] >> SET_BITS) - SLOPE_BIAS
-        y = p[1] - BIAS + a * high1 + b * high2 + c * high3
-        low = a * low1 + b * low2 + c * low3
+        y = (
+            ((p[2] >> 15) * low1 + (p[3] >> 15) * low2 + (p[4] >> 15) * low3 >> 7)
+            + ((p[2] >> SET_BITS) - SLOPE_BIAS) * high1
+            + ((p[3] >> SET_BITS) - SLOPE_BIAS) * high2
+            + ((p[4] >> SET_BITS) - SLOPE_BIAS) * high3
+            + p[1]
+            - biases
+        )
         if past3:
-            a = (p[5] >> SET_BITS) - SLOPE_BIAS
-            y += a * high4
-            low += a * low4
+            y = ((p[5] >> 15) * low4 >> 7) + ((p[5] >> SET_BITS) - SLOPE_BIAS) * high4 + y
             if past4:
-                a = (p[6] >> SET_BITS) - SLOPE_BIAS
-                b = (p[7] >> SET_BITS) - SLOPE_BIAS
-                y += a * high5 + b * high6
-                low += a * low5 + b * low6
+                y = (
+                    ((p[6] >> 15) * low5 + (p[7] >> 15) * low6 >> 7)
+                    + ((p[6] >> SET_BITS) - SLOPE_BIAS) * high5
+                    + ((p[7] >> SET_BITS) - SLOPE_BIAS) * high6
+                    + y
+                )
                 if past6:
-                    a = (p[8] >> SET_BITS) - SLOPE_BIAS
-                    b = (p[9] >> SET_BITS) - SLOPE_BIAS
-                    y += a * high7 + b * high8
-                    low += a * low7 + b * low8
-        y += low >> 11
+                    y = (
+                        ((p[8] >> 15) * low7 + (p[9] >> 15) * low8 >> 7)
+                        + ((p[8] >> SET_BITS) - SLOPE_BIAS) * high7
+                        + ((p[9] >> SET_BITS) - SLOPE_BIAS) * high8
+                        + y
+                    )
 
         e = (e & fraction) << coarse
-        weight = lookup[e >> 8] * lookup[_FINE + (e & 255)] >> 15
-        weights += weight << 14 >> shift
-        weighted += (weight * (y >> 15) + (weight * (y & 32767) >> 15)) >> shift
+        weight = lookup[e >> 8] * lookup[(e & 255) + _FINE] >> 15
+        weights = (weight << 14 >> shift) + weights
+        weighted = (((y & 32767) * weight >> 15) + (y >> 15) * weight >> shift) + weighted
         if weights >> 30:
             weights >>= 1
             weighted >>= 1

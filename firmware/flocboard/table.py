@@ -8,7 +8,7 @@ from binascii import crc32
 from flocboard import kernel
 from flocboard.compat import Memory, const, micropython, view
 from flocboard.compat import ptr32_at as ptr32
-from flocboard.kernel import LOOKUP, NO_RESULT, fuzzify, infer
+from flocboard.kernel import LOOKUP, NO_RESULT, bells, fuzzify, infer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,66 +94,88 @@ class Output:
         self.highs = _numbers(about["highs"])
         self.jar = {name: _number(about["jar"][name]) for name in map(_text, about["jar"])}
         self.class_limits = about["class_limits"]
-        count = len(self.inputs)
-        _require(count == len(self.units) == len(self.lows) == len(self.highs), "inputs")
+        inputs = len(self.inputs)
+        _require(inputs == len(self.units) == len(self.lows) == len(self.highs), "inputs")
         if self.class_limits is not None:
             sizes = [len(_numbers(limits)) for limits in self.class_limits]
-            _require(sizes == [5] * count, "class limits")
-        self._zero, self._count, self._floor, self._ceiling, self._slack = _numbers(about["scale"])
-        self._steps = _numbers(about["steps"])
+            _require(sizes == [5] * inputs, "class limits")
+        zero, count, floor, ceiling, slack = _numbers(about["scale"])
+        self._scale = (zero, count, floor, ceiling, slack, _numbers(about["steps"]))
         self.readings = array("f", self.lows)
-        self._bits = view(self.readings, "i")
-        self._head = self._rules = 0
-        self._scratch: Any = None
-        self._memory: Memory | None = None  # kept alive for as long as its addresses are used
+        self._plan: Any = None
 
+    # Native, because the interpreter would put frames of this size on the heap.
+    @micropython.native
     def counts(self) -> int:
         """The kernel's integer result, or NO_RESULT. This allocates nothing."""
-        if self._head and fuzzify(self._head, self._scratch, self._bits, LOOKUP):
-            return infer(self._rules, self._scratch, self._head, LOOKUP)
-        return NO_RESULT
+        plan = self._plan
+        if not plan:
+            return NO_RESULT
+        head, axes, inputs, bell_sets, rules, scratch, readings, lookup, _ = plan
+        if not fuzzify(axes, inputs, scratch, readings, lookup):
+            return NO_RESULT
+        if bell_sets:
+            at, count, slot, coarse = bell_sets
+            bells(at, count, scratch, slot, coarse, lookup)
+        return infer(head, scratch, rules, lookup)
 
+    @micropython.native
     def evaluate(self) -> float:
         """The result in `unit`. NaN if a reading is NaN or the table has since been cleared."""
         counts = self.counts()
         if counts == NO_RESULT:
             return _NAN
-        value = self._zero + self._count * counts
-        if value < self._floor:
-            value = self._floor
-        elif value > self._ceiling:
-            value = self._ceiling
-        return round_up(value, self._steps, self._slack) if self._steps else value
+        zero, count, floor, ceiling, slack, steps = self._scale
+        value = zero + count * counts
+        if value < floor:
+            value = floor
+        elif value > ceiling:
+            value = ceiling
+        return round_up(value, steps, slack) if steps else value
 
-    def _attach(self, memory: Memory, body: memoryview, at: int) -> int:
-        """Check the block at this offset, run its test vectors, and return where it ends."""
-        head = at
-        inputs, slots, rules, coarse = _words(body, at, 4)
+    def attach(self, memory: Memory, body: memoryview, head: int) -> int:
+        """Check and adopt the records at this offset, and return where their rules end."""
+        inputs, slots, rules, coarse, bell_count = _words(body, head, 5)
         _require(1 <= inputs <= MAX_INPUTS and inputs == len(self.inputs), "inputs")
         _require(slots == SLOTS[inputs] and rules >= 1 and coarse <= MAX_COARSE, "rules")
-        at += kernel.HEAD_BYTES
-        values = kernel.FIRST_SET
+        at = head + kernel.HEAD_BYTES
+        first_bell = kernel.FIRST_SET
         for _ in range(inputs):
-            log, point, _, half, up, gaussians, bells = _words(body, at, 7)
+            log, point, _, half, up, gaussians = _words(body, at, 6)
             _require(log <= 1 and point <= 254 and up <= 29 and half << up < 1 << 29, "scaling")
-            at += kernel.INPUT_BYTES + gaussians * kernel.GAUSS_BYTES + bells * kernel.BELL_BYTES
-            values += gaussians + bells
-        vectors = at + rules * (8 + 4 * slots)
-        end = vectors + VECTORS * 4 * (inputs + 1)
+            at += kernel.INPUT_BYTES + gaussians * kernel.GAUSS_BYTES
+            first_bell += gaussians
+        rules_at = at + bell_count * kernel.BELL_BYTES
+        end = rules_at + rules * (8 + 4 * slots)
+        values = first_bell + bell_count
         _require(end <= len(body) and len(body) + 4 + 4 * values <= CAPACITY, "size")
-        _require(_largest_set(memory.address + at, rules, slots) < values, "set index")
+        base = memory.address
+        _require(_largest_set(base + rules_at, rules, slots) < values, "set index")
+        # One attribute, because looking each up would cost as much as a rule does.
+        self._plan = (
+            base + head,
+            base + head + kernel.HEAD_BYTES,
+            inputs,
+            (base + at, bell_count, first_bell, coarse) if bell_count else None,
+            base + rules_at,
+            memory.scratch(values),
+            view(self.readings, "i"),
+            LOOKUP,
+            memory,  # whose addresses last only as long as it does
+        )
+        return end
 
-        self._memory = memory
-        self._head = memory.address + head
-        self._rules = memory.address + at
-        self._scratch = memory.scratch(values)
-        for at in range(vectors, end, 4 * (inputs + 1)):
+    def _run_vectors(self, body: memoryview, at: int) -> int:
+        inputs = len(self.inputs)
+        for _ in range(VECTORS):
+            _require(at + 4 * inputs + 4 <= len(body), "size")
             vector = struct.unpack_from("<" + "f" * inputs + "i", body, at)
+            at += 4 * inputs + 4
             for i in range(inputs):
                 self.readings[i] = vector[i]
             if self.counts() != vector[inputs] or vector[inputs] == NO_RESULT:
                 raise TableError("the table fails its test vectors")
-        return end
+        return at
 
 
 def _words(body: memoryview, at: int, count: int) -> "tuple[int, ...]":
@@ -175,7 +197,7 @@ class Table:
 
     def clear(self) -> None:
         for output in self.outputs:
-            output._head = 0
+            output._plan = None
         self.outputs = []
         self.id = ""
 
@@ -200,12 +222,12 @@ class Table:
             described = json.loads(str(body[HEADER_BYTES:at], "utf-8"))
             _require(1 <= len(described) <= MAX_OUTPUTS, "outputs")
             outputs = [Output(about) for about in described]
-        except (ValueError, TypeError, LookupError, OverflowError, RuntimeError):
+        except (ValueError, TypeError, LookupError, OverflowError, RuntimeError, MemoryError):
             raise TableError("the table is damaged: bad description")
         _require(len({output.name for output in outputs}) == len(outputs), "outputs")
         memory = Memory(self.buffer, size)
         for output in outputs:
-            at = output._attach(memory, body, at)
+            at = output._run_vectors(body, output.attach(memory, body, at))
         _require(at == len(body), "size")
         self.outputs = outputs
         self.id = f"{crc:08x}"

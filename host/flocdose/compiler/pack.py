@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from flocboard import kernel, table
-from flocboard.compat import Memory, view, words
+from flocboard.compat import Memory
 from flocdose.compiler.quantise import Quantised
 from flocdose.errors import InputError
 from flocdose.model.probes import scatter, to_readings
@@ -30,40 +30,53 @@ class Block:
 
 
 def block(model: Model, integers: Quantised) -> Block:
-    inputs, rules = len(model.inputs), len(integers.constants)
+    about = _describe(model, integers)
+    data = _records(integers)
+    sets = sum(len(axis.gaussians) + len(axis.bells) for axis in integers.axes)
+    scratch_words = kernel.FIRST_SET + sets
+    _check_room(len(data) + 4 + 4 * scratch_words)
+    if scratch_words > kernel.SET_MASK + 1:
+        limit = kernel.SET_MASK + 1 - kernel.FIRST_SET
+        raise InputError(f"it has {sets} sets and the board holds {limit}. Use fewer rules.")
+
+    try:
+        output = table.Output(json.loads(_json(about)))
+    except (TypeError, ValueError):
+        raise InputError(
+            "its range, limits, steps or class limits are not numbers that the board can hold. "
+            "Train or import it again."
+        ) from None
+    output.attach(Memory(bytearray(data), len(data)), memoryview(data), 0)
+    for readings in to_readings(model, scatter(model, table.VECTORS)[: table.VECTORS]):
+        for i, value in enumerate(readings):
+            output.readings[i] = value
+        data += struct.pack(f"<{len(readings)}fi", *readings, output.counts())
+    return Block(about, data, scratch_words)
+
+
+def _records(integers: Quantised) -> bytes:
+    inputs, rules = len(integers.axes), len(integers.constants)
     slots = table.SLOTS[inputs]
-    fields = [inputs, slots, rules, integers.coarse]
-    sets = 0
+    fields = [inputs, slots, rules, integers.coarse, sum(len(a.bells) for a in integers.axes)]
     for axis in integers.axes:
         scaling = axis.scaling
         fields += [scaling.log, scaling.point, scaling.middle + kernel.BIAS, scaling.half]
-        fields += [scaling.up, len(axis.gaussians), len(axis.bells)]
+        fields += [scaling.up, len(axis.gaussians)]
         for gain, offset in axis.gaussians:
             fields += [gain, offset + kernel.BIAS]
+    for i, axis in enumerate(integers.axes):
         for *signed, shift in axis.bells:
-            fields += [*(value + kernel.BIAS for value in signed), shift]
-        sets += len(axis.gaussians) + len(axis.bells)
-    rules_at = 4 * len(fields)
+            fields += [*(value + kernel.BIAS for value in signed), i << 4 | shift]
 
     records = np.full((rules, 2 + slots), kernel.SLOPE_BIAS << kernel.SET_BITS)
     records[:, 0] = integers.handicaps
     records[:, 1] = integers.constants + kernel.BIAS
     records[:, 2 : 2 + inputs] += (integers.slopes << kernel.SET_BITS) + integers.premises
-    data = np.concatenate([fields, records.ravel()]).astype("<i4").tobytes()
+    return np.concatenate([fields, records.ravel()]).astype("<i4").tobytes()
 
-    scratch_words = kernel.FIRST_SET + sets
-    _check_room(len(data) + 4 * scratch_words)
-    if scratch_words > kernel.SET_MASK + 1:
-        limit = kernel.SET_MASK + 1 - kernel.FIRST_SET
-        raise InputError(f"it has {sets} sets and the board holds {limit}. Use fewer rules.")
-    memory, scratch = Memory(bytearray(data), len(data)), words(scratch_words)
-    for readings in to_readings(model, scatter(model, table.VECTORS)[: table.VECTORS]).astype(
-        "<f4"
-    ):
-        kernel.fuzzify(memory.address, scratch, view(readings.tobytes(), "i"), kernel.LOOKUP)
-        result = kernel.infer(memory.address + rules_at, scratch, memory.address, kernel.LOOKUP)
-        data += readings.tobytes() + struct.pack("<i", result)
-    return Block(_describe(model, integers), data, scratch_words)
+
+def _json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), default=lambda array: array.tolist())
 
 
 def _describe(model: Model, integers: Quantised) -> dict[str, Any]:
@@ -86,7 +99,7 @@ def _describe(model: Model, integers: Quantised) -> dict[str, Any]:
 
 
 def assemble(blocks: Sequence[Block]) -> bytes:
-    text = json.dumps([item.about for item in blocks], separators=(",", ":"), default=float)
+    text = _json([item.about for item in blocks])
     text += " " * (-len(text) % 4)
     if len(text) > table.MAX_DESCRIPTION_BYTES:
         raise InputError(

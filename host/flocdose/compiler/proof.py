@@ -40,8 +40,8 @@ class Bounds(dict[str, int]):
         return span
 
     def stored(self, name: str, value: int) -> Span:
-        """A signed field, which must come to a positive word with its bias."""
-        self.step(name, Span(0, 2 * abs(value) + 2))
+        """A signed field, which must be smaller than its bias."""
+        self.step(name, Span(0, abs(value) * WORD // kernel.BIAS))
         return Span(value, value)
 
     @property
@@ -68,9 +68,9 @@ def prove(model: Quantised) -> Bounds:
     slopes = abs(model.slopes)
     bounds.step("a slope", Span(0, int(slopes.max()) * WORD // kernel.SLOPE_BIAS))
     bounds.stored("a rule's constant", int(abs(model.constants).max()))
-    low = bounds.step("a rule's result", Span(0, int(slopes.sum(axis=1).max()) * 2047)).size
-    y = int((abs(model.constants) + slopes @ highs + slopes.sum(axis=1)).max()) + 1
-    bounds.step("a rule's result", Span(0, max(y, low)))
+    low = bounds.step("a rule's result", Span(0, 3 * 65535 * 2047)).size >> 7  # biased, by threes
+    y = int((abs(model.constants) + slopes @ highs + slopes.sum(axis=1)).max()) + 16 * 8
+    bounds.step("a rule's result", Span(0, y + 3 * low + kernel.BIAS))
 
     # The weights are halved on reaching 2^30, so with one more they stay below 2^31. The weighted
     # sum is y / 2^29 times as large, give or take the rounding of each rule's three shifts.
@@ -87,8 +87,10 @@ def _gaussians(axis: Axis, bounds: Bounds) -> list[int]:
     largest = []
     for gain, offset in axis.gaussians:
         low = bounds.step(name, Span(0, 2047) * gain)
-        z = bounds.stored(name, offset) + bounds.step(name, high * gain)
-        n = (bounds.step(name, z + (low >> 11)) >> 16).size
+        product = bounds.step(name, bounds.step(name, high * gain) + (low >> 11))
+        z = product + bounds.stored(name, offset)
+        bounds.step(name, z + Span(0, kernel.BIAS))
+        n = (z >> 16).size
         cross = bounds.step(name, Span(0, n * 65535)).size
         largest.append(bounds.step(name, Span(0, n * n + (cross >> 15) + 1)).size)
     return largest

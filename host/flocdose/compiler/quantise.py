@@ -13,7 +13,7 @@ from flocdose.model.sugeno import ANY, FuzzySet, Input, Model, Rules
 Ints = NDArray[np.int64]
 
 _LN2 = math.log(2)
-_LARGEST_RESULT = 2**29 - 2**20  # of any rule, leaving room for rounding
+_LARGEST_RESULT = 2**29 - 2**23  # of any rule, leaving room for rounding
 _LARGEST_READING = 1e29
 
 
@@ -63,9 +63,9 @@ def quantise(model: Model, coarse: int) -> Quantised:
     scalings = [_scaling(item) for item in model.inputs]
     rules = model.rules
     handicaps = -np.log(rules.weights)
-    premises = np.zeros(rules.premises.shape, dtype=np.int64)
     axes = []
-    slot = kernel.FIRST_SET
+    chosen_sets = []
+    in_order: dict[str, list[tuple[int, FuzzySet]]] = {"gauss": [], "bell": []}
     for i, scaling in enumerate(scalings):
         chosen = [None if k == ANY else rules.sets[i][k] for k in rules.premises[:, i]]
         if not scaling.half:  # the input never varies, so its sets only weight their rules
@@ -75,9 +75,9 @@ def quantise(model: Model, coarse: int) -> Quantised:
         used = [item for item in dict.fromkeys(chosen) if item is not None]
         gaussians = [item for item in used if item.shape == "gauss"]
         bells = [item for item in used if item.shape == "bell"]
-        slots = {item: slot + k for k, item in enumerate(gaussians + bells)}
-        premises[:, i] = [0 if item is None else slots[item] for item in chosen]
-        slot += len(slots)
+        chosen_sets.append(chosen)
+        for item in used:
+            in_order[item.shape].append((i, item))
         axes.append(
             Axis(
                 scaling,
@@ -85,6 +85,11 @@ def quantise(model: Model, coarse: int) -> Quantised:
                 [_bell(item, scaling) for item in bells],
             )
         )
+    keys = in_order["gauss"] + in_order["bell"]
+    slots: dict[object, int] = {key: slot for slot, key in enumerate(keys, kernel.FIRST_SET)}
+    premises = np.array(
+        [[slots.get((i, s), 0) for s in own] for i, own in enumerate(chosen_sets)]
+    ).T
     octaves = np.minimum((handicaps - handicaps.min()) / _LN2, 2.0**40)
     zero = (model.output.low + model.output.high) / 2
     slopes, constants, unit = _consequents(rules, scalings, zero)
