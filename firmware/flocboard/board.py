@@ -41,10 +41,14 @@ class Pwm:
         Output(number)
         # With no duty given, an ESP32 starts at 50%.
         self._pwm = machine.PWM(machine.Pin(number), freq=hz, duty_u16=0)
+        self._counts = 0
 
     def set(self, duty: float) -> None:
         # RP2 does not check a negative duty, which would wrap round to full.
-        self._pwm.duty_u16(int(min(duty, 1) * 65535 + 0.5) if duty > 0 else 0)
+        counts = int(min(duty, 1) * 65535 + 0.5) if duty > 0 else 0
+        if counts != self._counts:  # an ESP32 waits up to two PWM periods at each write
+            self._counts = counts
+            self._pwm.duty_u16(counts)
 
     def close(self) -> None:
         self._pwm.duty_u16(0)
@@ -129,6 +133,11 @@ class Usb:
         self._byte = bytearray(1)
 
     def wait(self, timeout_ms: int) -> bool:
+        if (
+            _ESP32 and 0 < timeout_ms < 10
+        ):  # its poll sleeps in whole 10 ms ticks, too long for Modbus
+            time.sleep_ms(timeout_ms)
+            timeout_ms = 0
         for _ in self._incoming.ipoll(timeout_ms):
             return True
         return False
@@ -163,9 +172,9 @@ class Board:
         if kind == "adc" and _ESP32:
             adc: Any = machine.ADC(machine.Pin(number))
             adc.atten(adc.ATTN_11DB)
-            return OnChipAdc(lambda: adc.read_uv() // 1000, 0.001)
+            return OnChipAdc(lambda: adc.read_uv() // 1000, 0.001, floor_v=0.15)
         if kind == "adc":
-            return OnChipAdc(machine.ADC(machine.Pin(number)).read_u16, 3.3 / 65535)
+            return OnChipAdc(machine.ADC(machine.Pin(number)).read_u16, 3.3 / 65535, floor_v=0.04)
         if kind == "ads1115":
             # Software I2C works on any pins of either chip, and its wait for a held clock ends.
             sda, scl = machine.Pin(number), machine.Pin(key[2])

@@ -121,7 +121,7 @@ SECTIONS: dict[str, tuple] = {
         ("strength_percent", "number", (0.01, 100), REQUIRED, None),
         ("chemical", "choice", ("acid", "caustic"), None, None),
         ("pump_pin", "whole", _PIN, REQUIRED, None),
-        ("pwm_hz", "whole", (10, 40000), REQUIRED, ("drive", "pwm")),
+        ("pwm_hz", "whole", (50, 40000), REQUIRED, ("drive", "pwm")),
         ("strokes_per_minute", "whole", (1, 360), REQUIRED, ("drive", "strokes")),
         ("pulse_ms", "whole", (20, 1000), 50, ("drive", "strokes")),
         ("curve", "points", (2, 8, (0.001, 1), (0.001, 100000)), REQUIRED, None),

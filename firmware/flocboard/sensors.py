@@ -27,8 +27,9 @@ class Average:
 
 
 class OnChipAdc:
-    def __init__(self, read: "Callable[[], int]", volts_per_count: float) -> None:
-        self._read, self._volts_per_count = read, volts_per_count
+    def __init__(self, read: "Callable[[], int]", volts_per_count: float, floor_v: float) -> None:
+        """The ADC shows up to `floor_v` for 0 V, which must not pass for a live probe."""
+        self._read, self._volts_per_count, self._floor_v = read, volts_per_count, floor_v
         self._average = Average()
         self.sample(0)
 
@@ -37,8 +38,8 @@ class OnChipAdc:
         self._average.add(read() + read() + read() + read(), 4)
 
     def read(self, channel: int) -> float | None:
-        counts = self._average.take()
-        return None if counts is None else counts * self._volts_per_count
+        volts = (self._average.take() or 0) * self._volts_per_count
+        return volts if volts >= self._floor_v else 0.0
 
     def close(self) -> None:
         """An analog input has nothing to release."""

@@ -29,7 +29,7 @@ class Rig:
         if folder is None:
             self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
             folder = Path(self._scratch.name)
-        self.board = SimulatedBoard(folder)
+        self.folder, self.board = folder, SimulatedBoard(folder)
         self.water: dict[str, Any] = dict(STEADY_WATER)
         self.wires: list[Wire] = []
         self.app = App(self.board)

@@ -1,0 +1,238 @@
+"""board.py and the sensor drivers, on stand-ins for the ESP32 and the RP2040."""
+
+import json
+import struct
+
+import pytest
+from pytest import approx
+
+from flocboard import frames
+from flocdose.site import boards
+from tests.firmware.machine_stand_in import Chip
+from tests.firmware.plant import CAPACITY_L_H, L_PER_G, Plant, law
+from tests.firmware.test_modbus import framed
+
+
+class Done(BaseException):
+    pass
+
+
+class Board:
+    """A commissioned board. `run` takes a generator that yields the seconds to let pass."""
+
+    def __init__(self, name):
+        kind = boards.load(name)
+        self.pin = pin = kind.suggested
+        turbidity = {"kind": "voltage", "channel": f"gpio{pin['adc']}", "compensate": False}
+        turbidity |= {"low_v": 0.16, "high_v": 2.16, "at_low_v": 0, "at_high_v": 200}
+        self.plant = Plant(
+            {
+                "site.board": name,
+                "flow": {"kind": "pulses", "unit": "m3/h", "nominal": 80},
+                "flow.pulse_pin": pin["pulses"],
+                "flow.litres_per_pulse": 10,
+                "contacts": {
+                    f"{c}_pin": pin[c] for c in ("run_permissive", "healthy", "heartbeat")
+                },
+                "ads1115": {"sda_pin": pin["sda"], "scl_pin": pin["scl"]},
+                "timing.settle_s": 0,
+                "modbus": {f"{c}_pin": pin[c] for c in ("tx", "rx", "direction")},
+                "modbus.enabled": True,
+                "inputs.turbidity": turbidity,
+                "inputs.temperature": {"kind": "ds18b20", "onewire_pin": pin["onewire"]},
+                "pumps.coagulant.pump_pin": pin["pump"],
+                "pumps.coagulant.tank_empty_pin": pin["tank_empty"],
+                "pumps.coagulant.pump_fault_pin": None,
+                "pumps.coagulant.chemical_flow_pin": None,
+            }
+        )
+        self.chip = chip = Chip(kind.platform, self.plant.folder)
+        chip.direction_pin = pin["direction"]
+        chip.grounded = {pin["run_permissive"], pin["tank_empty"]}
+        chip.volts[pin["adc"]] = 0.56  # 40 NTU
+        chip.ads.volts[2] = 1.2  # pH 7
+        self.pulse_ms, self.sequence = 720, 0  # 50 m3/h
+
+    def run(self, steps):
+        chip, wake_ms, pulsed_ms = self.chip, 0, self.chip.now_ms
+
+        def script():
+            nonlocal wake_ms, pulsed_ms
+            handler, now_ms = chip.handlers.get(self.pin["pulses"]), chip.now_ms
+            while self.pulse_ms and pulsed_ms + self.pulse_ms <= now_ms:
+                pulsed_ms += self.pulse_ms
+                for chip.now_ms in (pulsed_ms, pulsed_ms + 3) if handler else ():  # it bounces
+                    handler(None)
+                chip.now_ms = max(now_ms, chip.now_ms)
+            if now_ms >= wake_ms:
+                wake_ms = float("inf")
+                seconds = next(steps, None)
+                if seconds is None:
+                    raise Done
+                wake_ms = now_ms + 1000 * seconds
+
+        chip.script, chip.error = script, None
+        outcome = chip.boot()
+        if isinstance(chip.error, Exception) and not isinstance(chip.error, ZeroDivisionError):
+            raise chip.error
+        return outcome
+
+    def send(self, body):
+        self.sequence += 1
+        self.chip.usb_out.clear()
+        self.chip.usb_in += frames.encode(b"@", self.sequence, body)
+
+    def sample(self, name):
+        self.send(b"hello")
+        yield 0.1
+        self.send(b'sample {"name":"%s"}' % name.encode())
+        yield 0.1
+        text = frames.decode(bytes(self.chip.usb_out).strip())[2]
+        return json.loads(text.removeprefix(b"ok "))["reading"]
+
+    @property
+    def duty(self):
+        return self.chip.level[self.pin["pump"]]
+
+    @property
+    def healthy(self):
+        return self.chip.level[self.pin["healthy"]]
+
+    def fed(self, m3_h=50):
+        return self.duty * CAPACITY_L_H / L_PER_G / m3_h
+
+
+@pytest.fixture(params=["esp32-devkit", "pico"])
+def board(request):
+    return Board(request.param)
+
+
+def scenario(steps):
+    """Make a test of a generator, which must run to its end."""
+
+    def test(board):
+        board.run(steps(board))
+        assert isinstance(board.chip.error, Done)
+
+    return test
+
+
+@scenario
+def test_probes_and_pulses_become_a_duty_across_a_clock_wrap(board):
+    yield 0.5
+    assert board.chip.highest[board.pin["pump"]] == 0 and not board.healthy
+    for _ in range(8):
+        yield 5
+        assert board.fed() == approx(law(), rel=0.003) and board.healthy
+    assert (yield from board.sample("temperature")) == 12.5
+    assert board.chip.interrupt == -1
+
+
+@scenario
+def test_the_pump_stops_when_the_pulses_do(board):
+    yield 10
+    board.pulse_ms = 0
+    yield 3.5
+    assert board.duty == 0
+
+
+@scenario
+def test_a_slow_meter_reads_steadily(board):
+    board.pulse_ms = 3600
+    yield 10
+    for _ in range(30):
+        yield 0.7
+        assert board.fed(10) == approx(law(), rel=0.003)
+
+
+@scenario
+def test_a_dead_probe_is_not_taken_for_the_adcs_floor(board):
+    yield 5
+    assert (yield from board.sample("turbidity")) == approx(40, abs=0.2)
+    board.chip.volts[board.pin["adc"]] = 0
+    yield 3
+    assert (yield from board.sample("turbidity")) is None
+
+
+@scenario
+def test_a_failed_ads1115_is_a_silent_probe_and_recovers(board):
+    for state in ("absent", "stuck", "resetting"):
+        board.chip.ads.state = "ok"
+        yield 5
+        assert (yield from board.sample("ph")) == approx(7, abs=0.001)
+        board.chip.ads.state = state
+        yield 2
+        assert (yield from board.sample("ph")) is None
+        assert board.fed() == approx(law(), rel=0.003)
+
+
+@scenario
+def test_ds18b20_faults_are_never_a_temperature(board):
+    thermometer = board.chip.ds18b20
+    for state, celsius, expected in [
+        ("ok", -0.5, -0.5),
+        ("absent", 9, None),
+        ("shorted", 9, None),
+        ("ok", 85, None),
+        ("ok", 9, 9),
+    ]:
+        thermometer.state, thermometer.celsius = state, celsius
+        yield 4
+        assert (yield from board.sample("temperature")) == expected
+
+
+@scenario
+def test_rs485_is_driven_for_the_reply_and_then_released(board):
+    yield 5.2
+    board.chip.uart_in += framed(1, struct.pack(">BHH", 4, 0, 1))
+    yield 0.025
+    assert board.chip.uart_out == framed(1, b"\x04\x02\x00\x01")
+    assert not board.chip.level[board.pin["direction"]]
+
+
+@pytest.mark.parametrize("error", [ZeroDivisionError, KeyboardInterrupt])
+def test_an_exception_or_ctrl_c_idles_the_pins_and_restarts(board, error):
+    def crash():
+        yield 5
+        assert board.duty > 0
+        raise error
+
+    def recovery():
+        assert board.duty == 0
+        yield 8
+        assert board.fed() == approx(law(), rel=0.003)
+
+    assert board.run(crash()) == "reset" and isinstance(board.chip.error, error)
+    assert board.chip.function[board.pin["pump"]] == "out"
+    assert board.duty == 0 and not board.healthy
+    board.run(recovery())
+    assert isinstance(board.chip.error, Done)
+    assert any(error.__name__ in detail for _, detail in board.plant.events())
+
+
+def test_a_pin_left_driven_by_a_restart_is_idled_before_anything_else(board):
+    def first_sleep():
+        assert board.duty == 0
+        yield 0
+
+    board.chip.level[board.pin["pump"]], board.chip.cause = 0.7, 3
+    board.run(first_sleep())
+    assert isinstance(board.chip.error, Done)
+
+
+def test_maintenance_boots_once_to_the_repl_with_no_watchdog(board):
+    def request():
+        yield 5
+        board.send(b"hello")
+        board.send(b"maintenance")
+        yield 5
+
+    def dosing():
+        yield 10
+        assert board.duty > 0
+
+    assert board.run(request()) == "reset"
+    assert board.run(iter(())) == "repl"
+    assert board.chip.watchdog_ms is None and board.chip.interrupt == 3 and board.duty == 0
+    board.run(dosing())
+    assert isinstance(board.chip.error, Done)
