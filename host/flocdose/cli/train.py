@@ -1,48 +1,133 @@
 """flocdose train"""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from flocboard.quantities import DOSE
-from flocdose.cli.reading import (
-    Data,
-    Inputs,
-    Time,
-    named_column,
-    named_columns,
-    reads_records,
-    show_notes,
-)
+from flocdose.cli import learning
+from flocdose.cli.reading import Data, Inputs, Time, reads_records, show_notes
 from flocdose.cli.terminal import progress
+from flocdose.errors import InputError
 from flocdose.records.options import ReadOptions
-from flocdose.saving import refuse_overwrite
+from flocdose.saving import refuse_overwrite, save
+
+if TYPE_CHECKING:
+    from flocdose.learn.training import Training
+
+
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False)
 
 
 @reads_records
 def command(
     data: Data,
-    target: Annotated[str, typer.Option(metavar="[NAME=]COLUMN")],
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="MODEL.json")],
+    target: learning.Target,
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="MODEL.json", help="The file to write.")
+    ],
     inputs: Inputs = None,
     time: Time = None,
-    method: str = "auto",
-    basis: str | None = None,
+    report: Annotated[Path | None, _option("FILE.html", "Also write a report with plots.")] = None,
+    basis: learning.Basis = None,
+    steps: learning.Steps = None,
+    kind: learning.Kind = None,
+    output_unit: Annotated[str | None, _option("UNIT", "The unit of a target of your own.")] = None,
+    allow_falling: learning.AllowFalling = False,
+    settled: learning.Settled = None,
+    settled_max: learning.SettledMax = None,
+    sample: learning.Sample = None,
+    row_hours: Annotated[
+        float | None, _option("HOURS", "The time between undated rows. Default: 24.")
+    ] = None,
+    method: Annotated[
+        str,
+        _option("NAME", "auto (the default), grid, subtractive, fcm, linear, pnn, mlp, deep-mlp."),
+    ] = "auto",
+    sets: Annotated[int | None, _option("N", "grid: sets for each input.")] = None,
+    rules: Annotated[int | None, _option("N", "fcm, pnn and the networks: rules.")] = None,
+    shape: Annotated[str, _option("gauss|bell", "The shape of the sets.")] = "gauss",
+    consequents: Annotated[str, _option("linear|constant", "What each rule gives.")] = "linear",
+    tuner: Annotated[str, _option("lm|hybrid", "Levenberg-Marquardt, or Jang's rule.")] = "lm",
+    epochs: Annotated[int | None, _option("N", "Epochs of tuning; 0 for none.")] = None,
+    penalty: Annotated[float | None, _option("X", "The ridge penalty. Default: chosen.")] = None,
+    radius: Annotated[float | None, _option("X", "subtractive: radius. Default: a sweep.")] = None,
+    squash: Annotated[float, _option("X", "subtractive: squash factor. Default: 1.25.")] = 1.25,
+    accept: Annotated[float, _option("X", "subtractive: accept ratio. Default: 0.5.")] = 0.5,
+    reject: Annotated[float, _option("X", "subtractive: reject ratio. Default: 0.15.")] = 0.15,
+    hidden: Annotated[int | None, _option("N", "mlp: hidden units. Default: a search.")] = None,
     *,
     options: ReadOptions,
 ) -> None:
-    """Learn the dose from a plant's records."""
+    """Learn the dose, or another output, from a plant's records.
+
+    The model is scored on the latest rows, which play no part in any choice, and is then made again
+    from every row.
+    """
     from flocdose.learn.options import Options
     from flocdose.learn.training import train
-    from flocdose.model.files import save
-    from flocdose.records import read
+    from flocdose.model import files
 
-    refuse_overwrite(output, data)
-    name, column = named_column(target, DOSE)
-    columns = named_columns(inputs)
-    records = read(data, columns | {name: column}, time=time or (), options=options)
+    for path in filter(None, (output, report)):
+        refuse_overwrite(path, data)
+    if report and report.resolve() == output.resolve():
+        raise InputError(f"The model and the report would both be {output}. Name them apart.")
+    words: dict[str, Any] = {"shape": shape, "consequents": consequents, "tuner": tuner}
+    words |= {"method": method, "kind": kind, "basis": basis}
+    asked = Options(
+        **{key: word and word.lower() for key, word in words.items()},
+        sets=sets,
+        rules=rules,
+        epochs=epochs,
+        penalty=penalty,
+        radius=radius,
+        squash=squash,
+        accept=accept,
+        reject=reject,
+        hidden=hidden,
+        unit=output_unit,
+        steps=learning.parse_steps(steps),
+        allow_falling=allow_falling,
+        row_interval_s=None if row_hours is None else 3600 * row_hours,
+    )
+    sheet: dict[str, Any] = {"settled": settled, "settled_max": settled_max, "sample": sample}
+    examples = learning.read_examples(data, target, inputs, time, options, kind=asked.kind, **sheet)
     with progress("Training") as advance:
-        result = train(records, name, list(columns), Options(method=method, basis=basis), advance)
-    save(result.model, output)
-    show_notes([*result.notes, result.verdict, f"Wrote {output}."])
+        training = train(*examples, asked, advance)
+    made = {**training.model.made, "time_columns": time or []}
+    files.save(replace(training.model, made=made), output)
+    show_notes([*training.notes, "", *_summary(training), "", training.verdict, f"Wrote {output}."])
+    if report:
+        from flocdose.report.training import training_report
+
+        save(report, training_report(training))
+        show_notes([f"Wrote {report}."])
+
+
+def _summary(training: "Training") -> list[str]:
+    from flocdose.learn import verdict
+    from flocdose.records.wording import counted
+
+    model, output = training.model, training.model.output
+    is_dose = model.made["kind"] != "estimate"
+    unit = f" in {output.unit}" if output.unit else ""
+    lines = [
+        f"{output.name}{unit}: {counted(len(model.rules.weights), 'rule')} from "
+        f"{model.made['rows']:,} rows, by {model.made['method']}. Trained ranges:",
+        *(f"  {i.name} {i.low:.4g} to {i.high:.4g} {i.unit}".rstrip() for i in model.inputs),
+    ]
+    if output.rises_with:
+        lines.append("The dose is never negative, and never falls as turbidity rises.")
+    elif model.made["kind"] == "coagulant" and "turbidity" not in model.input_names:
+        lines.append("No input is named turbidity, so the dose is not held to rise with it.")
+    labels = {
+        verdict.MODEL: "this model",
+        verdict.FIXED: "a fixed dose" if is_dose else "a fixed value",
+        verdict.LINE: "a straight line",
+        verdict.CORRECTED: "this model with jar tests",
+        verdict.REPEATED: "repeating the last jar test",
+    }
+    lines += ["", f"Mean absolute error{unit} on the latest rows, held out:"]
+    return lines + [f"  {labels[k]:28}{v:9.3g}" for k, v in training.held_out.errors().items()]

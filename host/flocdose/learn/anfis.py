@@ -12,16 +12,15 @@ from flocdose.errors import InputError
 from flocdose.learn import clustering, layouts
 from flocdose.learn.consequents import Basis, Ridge
 from flocdose.learn.layouts import Layout
-from flocdose.learn.options import Curve, Fit, Options, Progress, part, silent
+from flocdose.learn.options import MAX_RULES, Curve, Fit, Options, Progress, part, silent
 from flocdose.learn.tuning import Problem, Solved, thin, tune
 from flocdose.model.sugeno import Floats
 
-MAX_RULES = 729
 RADII = (0.9, 0.7, 0.5, 0.4, 0.3, 0.2)
 CLUSTER_COUNTS = (3, 6, 12)
 EPOCHS = {"lm": 40, "hybrid": 200}
 
-_PENALTIES = 10.0 ** np.arange(3, -7, -1)
+_PENALTIES = np.logspace(3, -6, 10)
 _UNCHECKED_PENALTY = 0.1
 _FEWEST_TO_CHECK = 15
 _PATIENCE = {"lm": 5, "hybrid": 20}
@@ -33,7 +32,7 @@ _FINAL_CELLS = 3e7
 # Records that a model explains this well (error over spread) come from a formula, not a plant.
 _EXACT = 0.02
 _EXACT_PENALTY = 1e-4  # times the square of that share
-_HOPS, _HOP_SIZE, _HOP_EPOCHS, _HOP_WORK = 24, 0.15, 15, 1e8
+_HOPS, _HOP_SIZE, _HOP_EPOCHS, _HOP_WORK = 32, 0.15, 15, 1e8
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +70,8 @@ def fit_subtractive(x: Floats, y: Floats, options: Options, progress: Progress) 
 def fit_fcm(x: Floats, y: Floats, options: Options, progress: Progress) -> Fit:
     points = _points(x, y)
     candidates = []
-    for count in (options.rules,) if options.rules else CLUSTER_COUNTS:
+    asked = options.rules or options.sets
+    for count in (asked,) if asked else CLUSTER_COUNTS:
         centres, sigmas = clustering.c_means(points, count)
         layout = layouts.scatter(centres[:, :-1], sigmas[:, :-1], options.shape)
         candidates.append(_Candidate(layout, {}))

@@ -5,7 +5,7 @@ counts as one row and no more. Rule count and penalty are chosen by forecasting 
 the rows from earlier ones. The sets are tuned only if that clearly helps on the latest rows.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -40,7 +40,7 @@ _SHORTEST_MEMORY_ROWS = 30
 class _Choice:
     layout: Layout
     penalty: float
-    curve: Curve = Curve()
+    curve: Curve = field(default_factory=Curve)
 
 
 def fit(x: Floats, y: Floats, options: Options, progress: Progress) -> Fit:
@@ -135,12 +135,12 @@ def _tuned(
 ) -> _Choice:
     """A choice with tuned sets, if on the latest rows it clearly beats `plain`."""
     layout = _place(x, _TUNED_RULES, options)
-    penalty = _TUNED_PENALTY
-    every = Problem(x, y, Basis.of(x, layout.centres), penalty, _weights(len(y), drifts), True)
+    weights = _weights(len(y), drifts)
+    every = Problem(x, y, Basis.of(x, layout.centres), _TUNED_PENALTY, weights, absolute=True)
     every = every.thinned(_TUNING_ROWS)
     earlier, check = every.split()
     best, curve = tune(_start(earlier, layout), "lm", _EPOCHS, progress, check, _PATIENCE)
-    tuned = _Choice(best.layout, penalty, curve)
+    tuned = _Choice(best.layout, _TUNED_PENALTY, curve)
     plain_error, tuned_error = (
         np.abs(_solve(choice, earlier.x, earlier.y, drifts).evaluate(check[0]) - check[1]).mean()
         for choice in (plain, tuned)

@@ -21,7 +21,31 @@ METHODS = {
     "subtractive": "anfis:fit_subtractive",
     "fcm": "anfis:fit_fcm",
     "linear": "linear:fit",
+    "pnn": "pnn:fit",
+    "mlp": "mlp:fit_shallow",
+    "deep-mlp": "mlp:fit_deep",
 }
+
+_ANFIS = ("grid", "subtractive", "fcm")
+_NETWORKS = ("mlp", "deep-mlp")
+_USED_BY = {
+    "sets": ("grid", "fcm"),
+    "rules": ("fcm", "pnn", *_NETWORKS),
+    "shape": ("auto", *_ANFIS),
+    "epochs": (*_ANFIS, *_NETWORKS),
+    "hidden": ("mlp",),
+    **dict.fromkeys(("consequents", "tuner", "penalty"), _ANFIS),
+    **dict.fromkeys(("radius", "squash", "accept", "reject"), ("subtractive",)),
+}
+
+
+def unused(options: Options) -> list[str]:
+    """A note for each option that was set, but means nothing to the chosen method."""
+    return [
+        f"--{name} had no effect: it is for --method {' or '.join(methods)}."
+        for name, methods in _USED_BY.items()
+        if options.method not in methods and getattr(options, name) != getattr(Options, name)
+    ]
 
 
 def method(name: str) -> Method:

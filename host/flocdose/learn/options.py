@@ -2,13 +2,30 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from flocdose.errors import InputError
 from flocdose.model.sugeno import Rules, Shape
 
 Progress = Callable[[float], None]  # takes the fraction done
 Kind = Literal["coagulant", "chemical", "estimate"]
+Consequents = Literal["linear", "constant"]
+Tuner = Literal["lm", "hybrid"]
+
+MAX_RULES = 729
+
+_WORDS = {"shape": Shape, "consequents": Consequents, "tuner": Tuner, "kind": Kind}
+_BOUNDS = {
+    "sets": (1, 30),
+    "rules": (1, MAX_RULES),
+    "epochs": (0, 10_000),
+    "penalty": (0, 1e9),
+    "radius": (0.05, 5),
+    "squash": (1, 5),
+    "accept": (0.01, 1),
+    "reject": (0.01, 1),
+    "hidden": (1, 20),
+}
 
 
 def silent(done: float) -> None:
@@ -33,8 +50,8 @@ class Options:
     sets: int | None = None  # grid: sets for each input
     rules: int | None = None  # fcm: clusters; pnn and the networks: rules to end with
     shape: Shape = "gauss"
-    consequents: Literal["linear", "constant"] = "linear"
-    tuner: Literal["lm", "hybrid"] = "lm"
+    consequents: Consequents = "linear"
+    tuner: Tuner = "lm"
     epochs: int | None = None
     penalty: float | None = None
     radius: float | None = None
@@ -48,6 +65,17 @@ class Options:
     steps: tuple[float, ...] = ()
     allow_falling: bool = False
     row_interval_s: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, words in _WORDS.items():
+            if getattr(self, name) not in (*get_args(words), getattr(Options, name)):
+                raise InputError(f"--{name} must be one of {', '.join(get_args(words))}.")
+        for name, (low, high) in _BOUNDS.items():
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                raise InputError(f"--{name} must be from {low:g} to {high:g}, not {value:g}.")
+        if self.reject > self.accept:
+            raise InputError("--reject must not be above --accept.")
+        check_interval(self.row_interval_s)
 
 
 @dataclass(frozen=True)

@@ -21,11 +21,18 @@ def kind_of(name: str, options: Options) -> Kind:
     if options.kind:
         return options.kind
     words = _words(name)
+    if "residual" in words:
+        return "estimate"
     if words & _CHEMICALS:
         return "chemical"
     if words & _COAGULANTS and not _measured_in(words):
         return "coagulant"
     return "estimate"
+
+
+def unit_of(name: str) -> str:
+    """The unit that an output of this name is held in, or "" if the name does not say."""
+    return describe(name, "", [], Options()).unit
 
 
 def describe(name: str, column: str, inputs: list[str], options: Options) -> Output:
@@ -60,9 +67,7 @@ def describe(name: str, column: str, inputs: list[str], options: Options) -> Out
 
 
 def _words(name: str) -> set[str]:
-    return {word for word in re.split(r"[^a-z0-9]+", name.lower())} | {
-        word for word in re.split(r"[^a-z]+", name.lower())
-    }
+    return {*re.findall("[a-z0-9]+", name.lower()), *re.findall("[a-z]+", name.lower())}
 
 
 def _measured_in(words: set[str]) -> tuple[str, float, float | None] | None:

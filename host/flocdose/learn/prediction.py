@@ -1,17 +1,20 @@
 """Apply a model to a user's file, row for row."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from flocboard.quantities import DOSE_UNIT
 from flocdose.errors import InputError
 from flocdose.learn.jar import corrected
 from flocdose.learn.options import check_interval
-from flocdose.learn.samples import elapsed_s, instants
+from flocdose.learn.samples import elapsed_s, in_unit, instants
 from flocdose.model.sugeno import Floats, Model
 from flocdose.records import ReadOptions, Records, read
+from flocdose.records.wording import counted
 
 JAR = "jar_mg_l"
 
@@ -30,12 +33,23 @@ def read_for(
             known = ", ".join(model.input_names)
             raise InputError(f"The model has no input {name}. Its inputs are {known}.")
     columns: dict[str, str | Sequence[str]] = {
-        item.name: given.get(item.name) or [c for c in (item.column, item.name) if c]
+        item.name: given.get(item.name) or [*dict.fromkeys(filter(None, (item.column, item.name)))]
         for item in model.inputs
     }
+    units, optional = {item.name: item.unit for item in model.inputs}, []
     if jar_column:
-        columns[JAR] = jar_column
-    return read(paths, columns, time=time, options=options)
+        if model.output.unit != DOSE_UNIT or model.made.get("kind") == "estimate":
+            raise InputError(f"--jar corrects a dose, and this model gives {model.output.name}.")
+        columns[JAR], units[JAR] = jar_column, DOSE_UNIT
+        trained_on = model.made.get("time_columns")
+        if not time and isinstance(trained_on, list):  # a test's age matters, so look for its date
+            time, optional = [str(column) for column in trained_on], ["time"]
+    records = read(paths, columns, time=time, optional=optional, options=options)
+    converted = {
+        name: in_unit(values.to_numpy(), records.units[name], units[name], records.columns[name])
+        for name, values in records.values.items()
+    }
+    return replace(records, values=pd.DataFrame(converted))
 
 
 def predict(
@@ -43,37 +57,68 @@ def predict(
 ) -> tuple[pd.DataFrame, list[str]]:
     """One row for each record, in file order, and notes for the user."""
     check_interval(row_interval_s)
-    frame = records.values.copy()
-    readings = frame[model.input_names].to_numpy(float)
+    readings = records.values[model.input_names].to_numpy(float)
+    notes = list(_range_notes(model, records))
     complete = ~np.isnan(readings).any(axis=1)
-    values = np.full(len(frame), np.nan)
+    values = np.full(len(records), np.nan)
     if compiled:
         from flocdose import compiler
 
         values[complete] = compiler.predict(model, readings[complete])
     else:
         values[complete] = model.predict(readings[complete])
-    notes: list[str] = []
-    if JAR in frame:
-        frame["uncorrected"] = values
-        values = _with_jar_tests(model, records, values, row_interval_s or model.row_interval_s)
+    added = {"prediction": values}
+    if JAR in records.values:
+        doses, note = _with_jar_tests(
+            model, records, values, row_interval_s or model.row_interval_s
+        )
+        added, notes = {"uncorrected": values, "prediction": doses}, [*notes, note]
+    if "class_limits" in model.made:
+        from flocdose.learn.grading import grade_records
+
+        added["class"] = grade_records(model, records)[0]["class"]
+    frame = records.values.rename(
+        columns={name: f"{name}_input" for name in ("time", *added)}
+    ).assign(**added)
     if records.time is not None:
-        frame.insert(0, "time", records.time, allow_duplicates=True)
-    frame["prediction"] = values
+        frame.insert(0, "time", records.time)
     return frame, notes
 
 
-def _with_jar_tests(model: Model, records: Records, values: Floats, interval_s: float) -> Floats:
+def _range_notes(model: Model, records: Records) -> Iterator[str]:
+    for item in model.inputs:
+        values = records.values[item.name].to_numpy()
+        outside = f"outside the trained {item.low:.4g} to {item.high:.4g}, taken as the nearer end"
+        for rows, what in (
+            (np.isnan(values), "blank, and no prediction"),
+            ((values < item.low) | (values > item.high), outside),
+        ):
+            if rows.any():
+                first = records.place(int(rows.argmax()))
+                yield f"{counted(rows.sum(), 'row')} with {item.name} {what} (first: {first})."
+
+
+def _with_jar_tests(
+    model: Model, records: Records, values: Floats, interval_s: float
+) -> tuple[Floats, str]:
     ordered = records.in_time_order()
     rows = records.values.index.get_indexer(ordered.values.index)
-    time = None if ordered.time is None else instants(ordered.time)
+    time = None if ordered.time is None else instants(ordered.time.ffill().bfill())
     turbidity = ordered.values.get("turbidity")
+    given = ordered.values[JAR].to_numpy(float)
+    tests = np.where((given >= 0) & ~np.isnan(values[rows]), given, np.nan)
     result = values.copy()
     result[rows] = corrected(
         model.jar,
         elapsed_s(time, len(rows), interval_s),
         values[rows],
         None if turbidity is None else turbidity.to_numpy(float),
-        ordered.values[JAR].to_numpy(float),
+        tests,
     )
-    return result
+    used = int(np.count_nonzero(~np.isnan(tests)))
+    note = f"Corrected from {counted(used, 'jar test')}"
+    if time is None:
+        note += f", taking the rows as {interval_s / 3600:.3g} hours apart"
+    if unused := np.count_nonzero(~np.isnan(given)) - used:
+        note += f"; {unused:,} more had a negative dose or no readings"
+    return result, f"{note}."

@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from flocdose.errors import InputError
+from flocdose.learn import outputs
 from flocdose.model.sugeno import Floats
+from flocdose.records.units import HELD_IN, unit_named
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,13 +33,15 @@ class Samples:
     @classmethod
     def of(cls, records: "Records", target: str, inputs: list[str]) -> "Samples":
         kept = records.in_time_order().usable([target, *inputs])
+        units = kept.units | {target: outputs.unit_of(target) or kept.units[target]}
+        observed = kept.values[target].to_numpy(float)
         return cls(
             target=target,
             inputs=list(inputs),
             readings=kept.values[list(inputs)].to_numpy(float),
-            observed=kept.values[target].to_numpy(float),
+            observed=in_unit(observed, kept.units[target], units[target], kept.columns[target]),
             time=None if kept.time is None else instants(kept.time),
-            units=dict(kept.units),
+            units=units,
             columns=dict(kept.columns),
             notes=list(kept.notes),
         )
@@ -53,6 +58,9 @@ class Samples:
         picked = [self.inputs.index(name) for name in names]
         return replace(self, inputs=list(names), readings=self.readings[:, picked])
 
+    def at_s(self, row_interval_s: float) -> Floats:
+        return elapsed_s(self.time, len(self), row_interval_s)
+
     def reading(self, name: str) -> Floats | None:
         return self.readings[:, self.inputs.index(name)] if name in self.inputs else None
 
@@ -64,5 +72,19 @@ def instants(time: "pd.Series") -> NDArray[np.datetime64]:
 def elapsed_s(time: NDArray[np.datetime64] | None, rows: int, interval_s: float) -> Floats:
     """Seconds since the first row. Undated rows count as evenly spaced."""
     if time is None:
-        return np.arange(rows) * interval_s
-    return (time - time[:1]) / np.timedelta64(1, "s")
+        return interval_s * np.arange(rows, dtype=float)
+    known = time[~np.isnat(time)]
+    return (time - (known[0] if len(known) else time)) / np.timedelta64(1, "s")
+
+
+def in_unit(values: Floats, given: str, wanted: str, column: str) -> Floats:
+    """A column's values in the unit that a model uses. With either unit unstated, as they are."""
+    if not given or not wanted or given.casefold() == wanted.casefold():
+        return values
+    source, target = unit_named(given), unit_named(wanted)
+    if not (source and target and source.kind == target.kind and source.kind in HELD_IN.values()):
+        raise InputError(
+            f"The column {column} is in {given}, and the model needs {wanted}. Convert the column."
+        )
+    factor, addend = source.to(target)
+    return values * factor + addend

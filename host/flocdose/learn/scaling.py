@@ -3,8 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from flocdose.model.sugeno import Floats, Input, Rules, Transform
+
+Rows = NDArray[np.bool_]
 
 _LOGARITHMIC = ("turbidity", "conductivity", "colour")  # these spread over decades in any river
 _TAIL = 0.01
@@ -23,12 +26,35 @@ def fences(values: Floats, reach: float = _FENCE) -> tuple[float, float]:
     return float(low - reach * (high - low)), float(high + reach * (high - low))
 
 
-def describe_input(name: str, unit: str, column: str, values: Floats) -> Input:
+def strays(values: Floats, gap: float) -> tuple[Rows, Rows]:
+    """The lowest and the highest values that an empty stretch cuts off from all the others.
+
+    That stretch is at least `gap` times the span between the tails. A storm, which passes through
+    every value on its way up, leaves none.
+    """
+    low, high = fences(values, 0.0)
+    sides = []
+    for outward, edge in ((-values, -low), (values, high)):
+        tail = np.append(edge, np.sort(outward[outward > edge]))
+        jumps = np.flatnonzero(np.diff(tail) > gap * (high - low))
+        sides.append(outward > (tail[jumps[0]] if len(jumps) else np.inf))
+    return sides[0], sides[1]
+
+
+def unusual(values: Floats, share: float) -> Rows:
+    low, high = np.quantile(values, [share, 1 - share])
+    return (values < low) | (values > high)
+
+
+def describe_input(name: str, unit: str, column: str, values: Floats, targets: Floats) -> Input:
+    """The trained range leaves out stray readings, unless the target went with them."""
     transform: Transform = "log1p" if _is_logarithmic(name, values) else "none"
-    scaled = np.log1p(values) if transform == "log1p" else values
-    low, high = fences(scaled)
-    kept = values[(scaled >= low) & (scaled <= high)]
-    return Input(name, unit, float(kept.min()), float(kept.max()), transform, column)
+    kept, eventful = np.ones(len(values), bool), unusual(targets, 0.1)
+    for side in strays(np.log1p(values) if transform == "log1p" else values, _FENCE):
+        if 2 * eventful[side].sum() < side.sum():
+            kept &= ~side
+    low, high = float(values[kept].min()), float(values[kept].max())
+    return Input(name, unit, low, high, transform, column)
 
 
 def _is_logarithmic(name: str, values: Floats) -> bool:

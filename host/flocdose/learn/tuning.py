@@ -1,4 +1,4 @@
-"""Tune a layout's sets. Each tuner yields the model after every epoch, until it can do no better."""
+"""Tune a layout's sets. A tuner yields the model after every epoch, until it can do no better."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -108,7 +108,7 @@ def levenberg_marquardt(now: Solved) -> Iterator[Solved]:
 def hybrid(now: Solved) -> Iterator[Solved]:
     """Jang's (1993) rule: least squares for the consequents, then a gradient step for the sets."""
     step, changes = _FIRST_STEP, ""
-    while length := np.linalg.norm(downhill := now.slopes()[1]):
+    while length := float(np.linalg.norm(downhill := now.slopes()[1])):
         before, now = now.cost, Solved(now.problem, now.layout.moved(step * downhill / length))
         yield now
         changes += "-" if now.cost < before else "+"

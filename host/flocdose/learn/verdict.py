@@ -14,8 +14,9 @@ MODEL, FIXED, LINE = "model", "fixed", "line"
 CORRECTED, REPEATED = "model_with_jar_tests", "repeat_last_jar_test"
 
 _LEAST_GAIN = 0.03
-_USEFUL_GAIN = 0.15
-_USEFUL_SHARE = 0.25
+_USEFUL_GAIN = 0.1
+_ESTIMATE_GAIN = 0.2  # doubled where the error is larger than the typical value
+_SURE = 1.7  # standard errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,20 +35,36 @@ class HeldOut:
 
 
 def judge(held_out: HeldOut, output: Output, is_dose: bool) -> tuple[Skill, str]:
-    """How much the model knows, and a few plain sentences that say so."""
-    errors = held_out.errors()
-    unit = f" {output.unit}".rstrip()
+    """How much the model knows, and a plain sentence or two that say so."""
+    errors, skill = held_out.errors(), _skill(held_out, is_dose)
     fixed = "a fixed dose" if is_dose else "a fixed value"
-    gain = 1 - errors[MODEL] / errors[FIXED] if errors[FIXED] else 0.0
-    facts = (
-        f"on the latest {len(held_out.predicted):,} rows, which it had not seen, it was off by "
-        f"{errors[MODEL]:.3g}{unit} on average, against {errors[FIXED]:.3g} for {fixed}"
+    standing = {
+        "none": f"no better than {fixed}",
+        "unknown": f"no better than {fixed}, as far as these rows can tell",
+        "slight": f"only a little better than {fixed}",
+        "useful": f"better than {fixed}",
+    }[skill]
+    error = f"{errors[MODEL]:.3g} {output.unit}".rstrip()
+    text = (
+        f"The model is {standing}: on the latest {len(held_out.predicted):,} rows, which it had "
+        f"not seen, it was off by {error} on average, against {errors[FIXED]:.3g}."
     )
-    skill: Skill
-    if gain < _LEAST_GAIN:
-        skill, text = "none", f"The model is no better than {fixed}: {facts}."
-    elif gain < _USEFUL_GAIN:
-        skill, text = "slight", f"The model is only a little better than {fixed}: {facts}."
-    else:
-        skill, text = "useful", f"The model is better than {fixed}: {facts}."
+    if skill != "useful" and not is_dose:
+        text = f"{output.name} is barely predictable from these inputs. {text}"
+    if errors.get(CORRECTED, np.inf) < (1 - _USEFUL_GAIN) * errors[MODEL]:
+        text += f" Jar tests brought that down to {errors[CORRECTED]:.3g}, so keep entering them."
     return skill, text
+
+
+def _skill(held_out: HeldOut, is_dose: bool) -> Skill:
+    observed = held_out.samples.observed
+    own, fixed = (np.abs(p - observed) for p in (held_out.predicted, held_out.baselines[FIXED]))
+    gains = fixed - own
+    if gains.mean() <= _LEAST_GAIN * fixed.mean():
+        return "none"
+    if gains.mean() < _SURE * gains.std() / np.sqrt(len(gains)):
+        return "unknown"
+    # An estimate is read as if it were measured, so it must explain more than a dose need.
+    swamped = own.mean() > np.median(np.abs(observed))
+    needed = _USEFUL_GAIN if is_dose else _ESTIMATE_GAIN * (2 if swamped else 1)
+    return "useful" if gains.mean() >= needed * fixed.mean() else "slight"

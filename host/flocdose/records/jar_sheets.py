@@ -1,0 +1,112 @@
+"""Turn raw jar-test sheets and operating logs into rows of water and the dose that was right."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from flocdose.errors import InputError
+from flocdose.records.rows import Records
+from flocdose.records.wording import counted
+
+SETTLED = "settled"  # the names under which these columns are read
+SAMPLE = "sample"
+
+_LADDER_JARS = 3
+_LADDER_SHARE = 0.8
+
+
+def best_jars(
+    records: Records, target: str, inputs: Sequence[str], most_ntu: float, *, is_dose: bool = True
+) -> Records:
+    """One row for each sample: its lowest dose that settled to `most_ntu` or less.
+
+    For a target that is not a dose, such as a pH, it is the jar that settled clearest. In a log
+    each row is a sample of its own, so what is left are the rows where treatment was good.
+    """
+    samples = _samples(records, inputs)
+    # A sheet often gives the raw water, and the date, on a sample's first row only.
+    values, time = records.values.copy(), records.time
+    values[list(inputs)] = values[list(inputs)].fillna(
+        values[list(inputs)].groupby(samples).transform("first")
+    )
+    if time is not None:
+        time = time.fillna(time.groupby(samples).transform("first"))
+    good = values[SETTLED].between(0, most_ntu) & (values[target] >= 0)
+    rank = values[target if is_dose else SETTLED][good]
+    chosen = rank.groupby(samples[good]).idxmin().sort_values().to_numpy()
+    firsts = samples.drop_duplicates()
+    failed = firsts.index[~firsts.isin(samples[good])]
+    taken = (
+        None if len(firsts) == len(values) else "lowest such dose" if is_dose else "clearest jar"
+    )
+    return _reduced(replace(records, values=values, time=time), chosen, failed, most_ntu, taken)
+
+
+def best_columns(
+    records: Records, target: str, doses: Mapping[str, float], most_ntu: float
+) -> Records:
+    """The same for a sheet with a row for each sample, and a column of results for each dose."""
+    met = [records.values[name].between(0, most_ntu) for name in doses]
+    lowest = np.where(np.transpose(met), list(doses.values()), np.inf).min(axis=1)
+    good, labels = np.isfinite(lowest), records.values.index
+    found = replace(
+        records,
+        values=records.values.assign(**{target: lowest}),
+        units=records.units | {target: ""},
+        columns=records.columns | {target: ""},
+    )
+    return _reduced(found, labels[good], labels[~good], most_ntu, "lowest such dose")
+
+
+def refuse_raw_sheet(records: Records, target: str, inputs: Sequence[str]) -> None:
+    """Stop a model from learning a sheet's trial doses as if each had been right."""
+    water = records.values[list(inputs)].ffill()
+    same = (water == water.shift()).all(axis=1).to_numpy()
+    starts = np.flatnonzero(~same)
+    if not len(starts) or _LADDER_JARS * len(starts) > len(same):
+        return
+    sizes = np.diff(starts, append=len(same))
+    steps = np.where(same, np.sign(records.values[target].diff().fillna(0)), 0)
+    ladders = (np.abs(np.add.reduceat(steps, starts)) == sizes - 1) & (sizes >= _LADDER_JARS)
+    if sizes[ladders].sum() > _LADDER_SHARE * len(same):
+        raise InputError(
+            f"From {records.place(starts[ladders][0])} on, each water has a ladder of doses, as on "
+            "a raw jar-test sheet. Say which jar was right, with --settled COLUMN and "
+            "--settled-max NTU."
+        )
+
+
+def _samples(records: Records, inputs: Sequence[str]) -> pd.Series:
+    """A number for each row's sample."""
+    if SAMPLE in records.values:
+        names = records.values[SAMPLE].where(records.values[SAMPLE] != "").ffill()
+        runs = (names != names.shift()).cumsum()
+        # Where a sample's jars stand together, its name may come again on another day.
+        together = runs.max() <= len(runs) / 2
+        return runs if together else pd.Series(pd.factorize(names)[0], names.index)
+    water = records.values[list(inputs)].copy()
+    if water.isna().all(axis=1).mean() >= 0.5:
+        raise InputError(
+            "Most rows have no raw-water readings. If they are a sample's later jars, add --sample "
+            "COLUMN, naming a column that is filled in where each sample starts."
+        )
+    if records.time is not None:
+        water.insert(0, "", records.time.ffill(), allow_duplicates=True)
+    return (water != water.shift()).any(axis=1).cumsum()
+
+
+def _reduced(
+    records: Records, chosen: pd.Index, failed: pd.Index, most_ntu: float, taken: str | None
+) -> Records:
+    noun = "sample" if taken else "row"
+    said = f"Kept {counted(len(chosen), noun)} that settled to {most_ntu:g} NTU or less"
+    notes = [*records.notes, f"{said}, and took the {taken} of each." if taken else f"{said}."]
+    if len(failed):
+        notes.append(
+            f"Left out {counted(len(failed), noun)} that did not, the first at "
+            f"{records.place(failed[0])}. If they were storms, the model has not learned those."
+        )
+    time = None if records.time is None else records.time.loc[chosen]
+    return replace(records, values=records.values.loc[chosen], time=time, notes=notes)
