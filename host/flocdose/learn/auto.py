@@ -22,7 +22,7 @@ PENALTIES = (30.0, 3.0, 0.3)
 _FOLDS = ((0.4, 0.6), (0.6, 0.8), (0.8, 1.0))
 _FEWEST_TO_CHOOSE = 15
 _ROWS_PER_RULE = 8
-_CHOICE_ROWS, _TUNING_ROWS, _FINAL_ROWS = 3000, 4000, 100_000
+_CHOICE_ROWS, _TUNING_ROWS, _FINAL_ROWS = 2400, 4000, 100_000
 _OVERLAP = 0.7  # a set's width over the spacing of the rules
 _TIE = 0.01  # forecasts whose errors differ by less than this share are as good as each other
 
@@ -34,6 +34,7 @@ _EPOCHS, _PATIENCE = 25, 4
 # These are half-lives, as shares of the rows.
 _SHAPE_MEMORY, _LEVEL_MEMORY = 0.5, 0.07
 _SHORTEST_MEMORY_ROWS = 30
+_LEVEL_QUANTILES = (0.4, 0.45, 0.5, 0.55, 0.6)  # a median that doses in steps cannot make jump
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,8 @@ def _level(errors: Floats, drifts: bool) -> float:
     if not drifts:
         return 0.0
     weights = _recency(len(errors), _LEVEL_MEMORY)
-    return float(least_absolute(np.ones((len(errors), 1)), errors, weights, 0.0, errors, 12)[0])
+    middle = np.quantile(errors, _LEVEL_QUANTILES, weights=weights, method="inverted_cdf")
+    return float(middle.mean())
 
 
 def _choose(x: Floats, y: Floats, drifts: bool, options: Options, progress: Progress) -> _Choice:
@@ -113,7 +115,7 @@ def _forecast_errors(
     weights, errors = _weights(first, drifts), y[:first] - np.median(y[:first])
     sums = []
     for penalty in PENALTIES:
-        solution = least_absolute(features[:first], y[:first], weights, penalty, errors, 4)
+        solution = least_absolute(features[:first], y[:first], weights, penalty, errors, 3)
         every = y[:last] - features[:last] @ solution
         errors = every[:first]
         sums.append(np.abs(every[first:] - _level(errors, drifts)).sum())
@@ -124,7 +126,7 @@ def _solve(choice: _Choice, x: Floats, y: Floats, drifts: bool) -> Rules:
     basis = Basis.of(x, choice.layout.centres)
     features = basis.features(x, choice.layout.firing(x))
     weights = _weights(len(y), drifts)
-    solution = least_absolute(features, y, weights, choice.penalty, y - np.median(y), 10)
+    solution = least_absolute(features, y, weights, choice.penalty, y - np.median(y), 8)
     consequents = basis.consequents(solution)
     consequents[:, -1] += _level(y - features @ solution, drifts)
     return choice.layout.rules(consequents)

@@ -12,7 +12,7 @@ from flocdose.model.sugeno import Floats
 _EVERY = 6
 _SHIFT_S = 8 * 3600.0
 _LIFE_GAPS, _SHORTEST_LIFE_S = 5, 3 * 86400.0
-_TRIALS = 6000
+_TRIALS = 4000
 
 # Learning starts from the usual values, and holds to them as if that many tests had shown them.
 # `memory` is in gaps between tests.
