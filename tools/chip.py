@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from rp2040py.device.bootrom import BOOTROM_B1
 from rp2040py.device.load_flash import load_uf2
@@ -52,8 +52,8 @@ def blank_flash(uf2: Path) -> bytes:
 class Chip:
     def __init__(self, flash: bytes) -> None:
         """Power up from `blank_flash(uf2)`, or from another chip's `.flash`."""
-        self.mcu: Any = RP2040()
-        self.rp2040 = self.mcu  # execute_batch reads rp2040, clock and stopped
+        self.rp2040 = cast(Any, RP2040())  # execute_batch reads rp2040, clock and stopped
+        self.mcu = self.rp2040
         self.clock = self.mcu.clock
         self.stopped = False
         self.resets = 0

@@ -8,6 +8,7 @@ from flocboard.outlook import spare_controller
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from flocboard.app import App
+    from flocboard.control import Controller
 
 LEASE_S = 10
 _MOST_STEPS = 20  # a request, so that the real control step is never kept waiting
@@ -47,10 +48,8 @@ def run(app: "App", signals: dict, seconds: int) -> dict:
             bounded(signal, -1e9, 1e9, name)
         if name in app.wiring.signals:
             rehearsal.signals[name] = signal
-        elif signal is not None and name == "flow":
-            controller.flow.enter(signal)
         elif signal is not None:
-            controller.state["entered"][name] = {"value": signal, "at_s": clock.s}
+            enter(controller, name, signal)
     for steps, stride_s in enumerate(clock.strides(left_s)):
         if steps == _MOST_STEPS:
             break
@@ -60,6 +59,15 @@ def run(app: "App", signals: dict, seconds: int) -> dict:
     pump = controller.pumps[0]
     alarms = sorted(alarm.name for alarm in controller.alarms.raised())
     return {"left_s": left_s, "dose_mg_l": pump.dose_mg_l, "duty": pump.duty, "alarms": alarms}
+
+
+def enter(controller: "Controller", name: str, value: float) -> None:
+    """A lab value or an entered flow from a trace, which is neither saved nor logged."""
+    if name == "flow":
+        controller.flow.enter(value)
+    else:
+        entry = {"value": value, "at_s": controller.clock.s, "unix_s": None}
+        controller.state["entered"][name] = entry
 
 
 def end(app: "App") -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from flocboard.quantities import QUANTITIES
 from flocdose.site import files
 
 FLOW_M3_H = 50.0
@@ -79,8 +80,8 @@ def _transmitter(name: str, channel: str, wanted: tuple[float, float] | None) ->
     low, high = wanted or (0.0, 1.0)
     if name in _INSTRUMENTS:
         _, bottom, top = _INSTRUMENTS[name]
-        ends = (bottom, 1.5 * high if high > top and name != "turbidity" else top)
-        return {"kind": "current", "channel": channel, "at_4ma": ends[0], "at_20ma": ends[1]}
+        top = top if high <= top else min(1.5 * high, QUANTITIES[name][2])
+        return {"kind": "current", "channel": channel, "at_4ma": bottom, "at_20ma": top}
     width = (high - low) or 1.0
     return {
         "kind": "current",

@@ -36,13 +36,19 @@ class Rig:
         self._start()
 
     @classmethod
-    def running(cls, settings: dict, table: bytes | None = None, **water: Any) -> "Rig":
-        """A configured rig in Auto, whose probes and dose have settled on the water."""
+    def in_auto(cls, settings: dict, table: bytes | None = None, /, **water: Any) -> "Rig":
+        """A rig that has just been configured and put in Auto. No time has passed."""
         rig = cls()
         rig.set(water)
         client = rig.connect()
         update(client, settings, table)
         client.request("mode", mode="auto")
+        return rig
+
+    @classmethod
+    def running(cls, settings: dict, table: bytes | None = None, **water: Any) -> "Rig":
+        """A configured rig in Auto, whose probes and dose have settled on the water."""
+        rig = cls.in_auto(settings, table, **water)
         rig.settle()
         return rig
 
@@ -106,9 +112,7 @@ class Rig:
 
     def settle(self) -> None:
         """Run until the probes are trusted and the dose has arrived, as after hours of this."""
-        settings = self.controller.settings
-        ramp_s = max(spec["ramp_s"] for spec in settings["pumps"].values())
-        self.run(settings["timing"]["settle_s"] + ramp_s + 2)
+        self.run(settling_s(self.controller.settings))
         self.app.recent.slot -= recent.SLOTS
         self.run(1)
 
@@ -151,6 +155,11 @@ class Rig:
     def connect(self) -> Client:
         """A client on the real protocol, during whose requests no time passes."""
         return Client(DirectPort(self), "the simulated board", patience_s=1)
+
+
+def settling_s(settings: dict) -> int:
+    ramp_s = max(spec["ramp_s"] for spec in settings["pumps"].values())
+    return settings["timing"]["settle_s"] + ramp_s + 2
 
 
 def instrument(settings: dict, name: str) -> Transmitter:

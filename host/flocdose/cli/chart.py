@@ -15,6 +15,10 @@ def command(
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="CHART.html", help="The page to write.")
     ],
+    site: Annotated[
+        Path | None,
+        typer.Option(metavar="SITE.toml", help="Keep to its dose limits, and add feed rates."),
+    ] = None,
     at: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="Hold an input at one value, for a shorter chart."),
@@ -23,10 +27,11 @@ def command(
     """Write a dose chart to print, for dosing by hand while the board is down."""
     from flocdose.model.files import load
     from flocdose.report.chart import chart, chart_report
+    from flocdose.site import files
 
-    refuse_overwrite(output, [model])
+    refuse_overwrite(output, filter(None, (model, site)))
     held = {name: _number(name, text) for name, text in named_columns(at, "--at").items()}
-    save(output, chart_report(chart(load(model), held)))
+    save(output, chart_report(chart(load(model), held), files.load(site) if site else None))
     show_notes([f"Wrote {output}. Open it in a browser and print it."])
 
 

@@ -46,7 +46,6 @@ def command(
 ) -> None:
     """Find which inputs are worth measuring, and so which probes are worth buying."""
     from flocdose.learn.options import Options
-    from flocdose.learn.outputs import describe
     from flocdose.learn.samples import Samples
     from flocdose.learn.screening import screen
     from flocdose.learn.subsets import search
@@ -67,18 +66,16 @@ def command(
 
     usable = records.usable(columns)
     found = screen(usable, names, name)
-    subsets, unit, notes = None, "", usable.notes
+    subsets, notes = None, usable.notes
     if target:
-        settings = Options(method=method)
-        unit = describe(name, column, names, settings).unit
         with progress("Trying subsets") as advance:
-            subsets = search(Samples.of(records, name, names), settings, advance)
+            subsets = search(Samples.of(records, name, names), Options(method=method), advance)
         notes = [
             *subsets.notes,
             "Inputs and mean absolute error, for the best subset of each size:",
         ]
         notes += [f"{s.mae:10.3g}  {', '.join(s.inputs) or 'none'}" for s in subsets.best_by_size]
     if output:
-        save(output, screening_report(found, subsets, name, unit, (subsets or usable).notes))
-    _, headline, reason = advice(found, subsets, name, unit)
+        save(output, screening_report(found, subsets, (subsets or usable).notes))
+    _, headline, reason = advice(found, subsets)
     show_notes([*notes, f"{headline}. {reason}", *([f"Wrote {output}."] if output else [])])

@@ -59,7 +59,7 @@ def compare(
     """The winner is the method of lowest mean absolute error whose table the board can run."""
     for name in methods:
         method(name)  # a misspelt one is refused before any work is done
-    splits = Splits.of(thin(samples, MOST_ROWS), seed)
+    splits = Splits.of(samples, MOST_ROWS, seed)
     scored, stages = splits.scored, np.linspace(0, 0.9, len(methods) + 1)
     ranked, refused = [], {}
     for name, start, end in zip(methods, stages, stages[1:], strict=False):
@@ -89,6 +89,11 @@ def compare(
     held_out = verdict.HeldOut(scored, winner.predicted, {verdict.FIXED: splits.fixed()}, {})
     skill, _ = verdict.judge(held_out, model.output, is_dose)
     text = _verdict(winner, baselines[0], skill, model.output.unit, splits.shuffled)
+    if baselines[1].overall.mae < winner.overall.mae:
+        text += (
+            f" Repeating the {baselines[1].name} did better still, at "
+            f"{baselines[1].overall.mae:.3g}, so keep testing."
+        )
     scores = {"held_out_rows": len(scored), "mae": held_out.errors(), "verdict": text}
     notes = [*splits.samples.notes, *found.notes]
     training = Training(
@@ -96,14 +101,6 @@ def compare(
     )
     entries = sorted(ranked + baselines, key=lambda entry: entry.overall.mae)
     return Comparison(entries, refused, winner, training, splits.shuffled)
-
-
-def thin(samples: Samples, most: int) -> Samples:
-    if len(samples) <= most:
-        return samples
-    note = f"The ranking used {most:,} of the {len(samples):,} rows, evenly spread."
-    kept = samples.take(np.arange(most) * len(samples) // most)
-    return replace(kept, notes=[*samples.notes, note])
 
 
 def _baselines(splits: Splits, is_dose: bool) -> list[Entry]:

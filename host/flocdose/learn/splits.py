@@ -1,6 +1,6 @@
 """Which rows teach a method and which score it, when several are to be ranked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +10,7 @@ from flocdose.errors import InputError
 from flocdose.learn.options import Options, Progress, part, silent
 from flocdose.learn.samples import Samples
 from flocdose.learn.training import fit_samples
+from flocdose.learn.tuning import thin
 from flocdose.model.sugeno import Floats
 
 LEAST_ROWS = 30
@@ -27,8 +28,12 @@ class Splits:
     shuffled: bool
 
     @classmethod
-    def of(cls, samples: Samples, seed: int | None = None) -> "Splits":
+    def of(cls, samples: Samples, most_rows: int, seed: int | None = None) -> "Splits":
         """In time order, or with a seed, after shuffling the rows."""
+        if len(samples) > most_rows:
+            note = f"The ranking used {most_rows:,} of the {len(samples):,} rows, evenly spread."
+            kept = samples.take(thin(len(samples), most_rows))
+            samples = replace(kept, notes=[*samples.notes, note])
         count = len(samples)
         if count < LEAST_ROWS:
             raise InputError(

@@ -5,14 +5,15 @@ from itertools import combinations
 
 import numpy as np
 
-from flocdose.learn.compare import thin
+from flocboard.table import MAX_INPUTS
 from flocdose.learn.options import Options, Progress, silent
+from flocdose.learn.outputs import describe
 from flocdose.learn.samples import Samples
 from flocdose.learn.splits import Splits
+from flocdose.model.sugeno import Output
 
-EVERY_SUBSET_UP_TO = 6  # inputs; with more, the best subset grows by one input at a time
-MOST_INPUTS = 8  # that a table can hold
-MOST_ROWS = 4000
+EVERY_SUBSET_UP_TO = 6  # inputs; with more, the best subset grows by one input while it gains
+MOST_ROWS = 2000
 WORTHWHILE = 0.03  # the share of the error that more inputs must remove
 
 
@@ -24,6 +25,7 @@ class Subset:
 
 @dataclass(frozen=True)
 class Search:
+    output: Output
     tried: list[Subset]  # lowest error first; the one with no inputs is a fixed value
     notes: list[str]
 
@@ -40,11 +42,12 @@ class Search:
 
 
 def search(samples: Samples, options: Options, progress: Progress = silent) -> Search:
-    splits = Splits.of(thin(samples, MOST_ROWS))
+    splits = Splits.of(samples, MOST_ROWS)
     observed, names = splits.scored.observed, samples.inputs
-    sizes = range(1, min(len(names), MOST_INPUTS) + 1)
+    sizes = range(1, min(len(names), MAX_INPUTS) + 1)
     every = len(names) <= EVERY_SUBSET_UP_TO
     total = 2 ** len(names) - 1 if every else sum(len(names) + 1 - size for size in sizes)
+    output = describe(samples.target, "", names, options)
 
     best = Subset((), float(np.abs(splits.fixed() - observed).mean()))
     tried = [best]
@@ -55,5 +58,7 @@ def search(samples: Samples, options: Options, progress: Progress = silent) -> S
             error = np.abs(splits.predict(options, list(inputs)) - observed).mean()
             tried.append(Subset(inputs, float(error)))
             progress((len(tried) - 1) / total)
-        best = min(tried[first:], key=lambda subset: subset.mae)
-    return Search(sorted(tried, key=lambda subset: subset.mae), splits.samples.notes)
+        smaller, best = best, min(tried[first:], key=lambda subset: subset.mae)
+        if not every and size > 2 and best.mae > (1 - WORTHWHILE / 3) * smaller.mae:
+            break
+    return Search(output, sorted(tried, key=lambda subset: subset.mae), splits.samples.notes)

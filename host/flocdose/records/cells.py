@@ -8,7 +8,8 @@ from flocdose.records.units import plain, unit_named
 
 _MISSING = re.compile(
     r"[-\u2010-\u2015_.*?/x ]*|#[\w/]+[!?]?|[-+]?(nan|inf|infinity)|n[./]?[adrsm]\.?|null|nil|none"
-    r"|missing|no (data|sample|value)|err(or)?|fault|fail(ed)?|bad( input)?|off(line)?|bdl|nat|<na>",
+    r"|missing|no (data|sample|value)|err(or)?|fault|fail(ed)?|bad( input)?|off(line)?"
+    r"|bdl|nat|<na>",
     re.I,
 )
 _NUMBER = re.compile(

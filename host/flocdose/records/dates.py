@@ -21,14 +21,21 @@ _FORMATS: dict[DateOrder, str] = {
 
 def days_of(parts: np.ndarray, order: str) -> np.ndarray:
     """Dates from rows of three numbers; NaT where there is no such day."""
-    year, month, day = (parts[:, at].astype(np.int32) for at in _YMD_AT[order])
+    starts = _changes(parts)
+    year, month, day = (parts[starts, at].astype(np.int32) for at in _YMD_AT[order])
     year = np.where(year < 100, year + np.where(year < 70, 2000, 1900), year)
     real = (month >= 1) & (month <= 12) & (day >= 1) & (year >= 1899) & (year < 2200)
     firsts = np.arange("1899-01", "2200-02", dtype="M8[M]").astype("M8[D]")
     at = np.where(real, (year - 1899) * 12 + month - 1, 0)
     days = firsts[at] + (day - 1)
     days[~real | (days >= firsts[at + 1])] = np.datetime64("NaT")
-    return days
+    return np.repeat(days, np.diff(starts, append=len(parts)))
+
+
+def _changes(parts: np.ndarray) -> np.ndarray:
+    """The rows where a new date starts."""
+    steps = parts[1:] != parts[:-1]
+    return np.flatnonzero(np.append(True, steps[:, 0] | steps[:, 1] | steps[:, 2]))
 
 
 def evident_order(table: Table, column: Column, stamps: np.ndarray) -> DateOrder | None:
@@ -36,6 +43,7 @@ def evident_order(table: Table, column: Column, stamps: np.ndarray) -> DateOrder
     rows = np.flatnonzero(stamps["form"] == EITHER)
     if not len(rows):
         return None
+    rows = rows[_changes(stamps["parts"][rows])]
     parts = stamps["parts"][rows]
     days = {order: days_of(parts, order) for order in _FORMATS}
     real = {order: ~np.isnat(days[order]) for order in _FORMATS}

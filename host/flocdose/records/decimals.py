@@ -7,6 +7,8 @@ from flocdose.records.cells import number
 from flocdose.records.options import DecimalMark
 from flocdose.records.tables import Column, Table
 
+ENOUGH = 1000  # cells that show a column's mark, after which no more are examined
+
 _SHAPES = str.maketrans("123456789", "999999999")
 
 
@@ -24,10 +26,11 @@ class Decimals:
     def _by_column(self) -> list[Counter[str]]:
         counts = []
         for column in self.columns:
-            shapes: Counter[str] = Counter()
+            marks: Counter[str] = Counter()
             for piece in column.pieces:
-                shapes.update(piece.translate(_SHAPES).split("\n"))
-            counts.append(_marks(shapes))
+                if marks["point"] + marks["comma"] < ENOUGH:
+                    marks += _marks(Counter(piece.translate(_SHAPES).split("\n")))
+            counts.append(marks)
         return counts
 
     def mark(self, column: Column, written: str) -> DecimalMark | None:

@@ -5,7 +5,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,12 +18,13 @@ from python_calamine import (
 
 from flocdose.errors import InputError
 from flocdose.records.options import ReadOptions
-from flocdose.records.sheets import Row, Sheet, sheet_of
+from flocdose.records.sheets import HEAD_ROWS, Block, Row, Sheet, block_of
 from flocdose.records.text_files import text_sheet
 
 MAX_TEXT_MB = 500
 MAX_WORKBOOK_MB = 250  # once unpacked
 MAX_SHEET_CELLS = 30_000_000  # rows times columns, empty ones included
+BLOCK_CELLS = 100_000
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_TABLES = (
@@ -73,7 +74,7 @@ def _workbook_sheets(path: Path, chosen: Sequence[str]) -> Iterator[Sheet]:
                 warnings.simplefilter("ignore", DeprecationWarning)
                 cells = book.get_sheet_by_name(name)
             if cells.height:
-                yield sheet_of(f"{path} sheet '{name}'", "row", partial(_rows, cells))
+                yield _sheet(f"{path} sheet '{name}'", cells)
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise InputError(
             f"{path} cannot be opened as a workbook ({error}). Remove any password and save it "
@@ -120,6 +121,16 @@ def _extent(xml: IO[bytes]) -> tuple[int, int]:
         if last := re.match(rb'(?s).* r="[A-Z]+(\d{1,12})"[^>]*(?<!/)>', text):
             rows = max(rows, int(last[1]))
     return rows, columns
+
+
+def _sheet(name: str, cells: Any) -> Sheet:
+    def blocks(_separator: str, first: int, width: int) -> Iterator[Block]:
+        body = islice(_rows(cells), first - 1, None)
+        while (block := block_of(islice(body, BLOCK_CELLS // width + 1), width)).cells:
+            yield block
+
+    head = list(islice(_rows(cells), min(HEAD_ROWS, 10 * BLOCK_CELLS // cells.width)))
+    return Sheet(name, "row", {"": head}, blocks, typed=True)
 
 
 def _rows(cells: Any) -> Iterator[Row]:

@@ -9,7 +9,7 @@ from flocdose.errors import InputError
 from flocdose.records.cells import is_value, is_words
 from flocdose.records.headings import Heading, key, matches
 from flocdose.records.layout import Layout
-from flocdose.records.sheets import Block, Sheet
+from flocdose.records.sheets import BROKEN, Block, Sheet, cell_starts
 from flocdose.records.units import unit_named
 
 _TOTALS = (
@@ -69,6 +69,8 @@ class Judge:
                 return DATA  # written as "", which is how a program says that a value is missing
             gap = self.single or (self.bare and len(row) > 1 and not self.sheet.typed)
             return DOUBTFUL if gap else "with nothing in"
+        if cells == (BROKEN,):
+            return "without a whole JSON object"
         if cells in self.preamble:
             return "repeating the headings"
         words = [at for at, cell in enumerate(cells) if is_words(cell)]
@@ -135,6 +137,6 @@ def _trimmed(row: list[str]) -> tuple[str, ...]:
 
 
 def _starts_with_digit(text: str) -> np.ndarray:
-    codes = np.frombuffer(f"\n{text}\n".encode("ascii", "replace"), np.uint8)
-    first = codes[np.flatnonzero(codes == 10)[:-1] + 1]
+    codes, starts = cell_starts(text)
+    first = codes[starts]
     return (first >= 48) & (first <= 57)

@@ -113,7 +113,7 @@ def _layout(separator: str, rows: list[Row], index: int, above: list[str]) -> La
     if any(map(is_value, above)) or sum(map(bool, above)) < 2:
         above = []
     above = (above + [""] * len(cells))[: len(cells)]
-    groups = list(accumulate(above, lambda left, cell: cell or left))
+    groups = list(accumulate(above, _cell_or_left))
     headings = [
         Heading(
             unmarked(" ".join(cell.split())),
@@ -127,6 +127,10 @@ def _layout(separator: str, rows: list[Row], index: int, above: list[str]) -> La
     first = last_line + 1 + (sum(cell.count("\n") for cell in last) if separator else 0)
     preamble = [row for _, row in rows[: index + count + 1]]
     return Layout(separator, line, first, headings, {}, preamble, data)
+
+
+def _cell_or_left(left: str, cell: str) -> str:
+    return cell or left
 
 
 def _describes_columns(row: list[str], data: list[list[str]]) -> bool:

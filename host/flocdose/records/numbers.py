@@ -8,6 +8,7 @@ from flocdose.errors import InputError
 from flocdose.records.cells import Number, is_missing, number, quoted
 from flocdose.records.decimals import Decimals
 from flocdose.records.options import ReadOptions
+from flocdose.records.sheets import cell_starts
 from flocdose.records.tables import Column, Table
 from flocdose.records.units import HELD_IN, Unit, unit_named
 
@@ -99,6 +100,31 @@ def _fault_codes(values: np.ndarray, name: str) -> np.ndarray:
     return codes
 
 
+def _plain_numbers(text: str) -> np.ndarray:
+    """Cells such as -12.5, a character position at a time. Empty is NaN, anything else infinite.
+
+    Up to 15 digits, both the whole number and its power of ten are exact, and so is their quotient.
+    """
+    codes, starts = cell_starts(text)
+    ends = np.append(starts[1:], len(codes)) - 1
+    negative = codes[starts] == ord("-")
+    starts = starts + negative
+    lengths = ends - starts
+    whole = np.zeros(len(starts))
+    digits, points, decimals = np.zeros((3, len(starts)), np.int8)
+    for offset in range(min(lengths.max(), 15)):
+        code = codes[np.minimum(starts + offset, ends)]
+        digit = (code >= 48) & (code <= 57)
+        whole = np.where(digit, whole * 10 + (code - 48), whole)
+        digits += digit
+        decimals += digit & (points > 0)
+        points += code == ord(".")
+    values = np.where(negative, -whole, whole) / (10.0 ** np.arange(16))[decimals]
+    values[(digits + points != lengths) | (points > 1) | (digits == 0)] = np.inf
+    values[lengths == 0] = np.nan
+    return values
+
+
 class _Reader:
     def __init__(
         self, table: Table, column: Column, name: str, decimals: Decimals, unit: Unit | None
@@ -112,13 +138,12 @@ class _Reader:
         flags = np.zeros(len(values), np.uint8)
         start = 0
         for piece in self.column.pieces:
-            rows = slice(start, start + piece.count("\n") + 1)
-            ready = self._for_float(piece)
-            try:
-                values[rows] = np.array(ready.split("\n"), float)
-            except ValueError:
-                values[rows], flags[rows] = self._each(piece.split("\n"), start)
-            start = rows.stop
+            part = _plain_numbers(self._for_float(piece))
+            values[start : start + len(part)] = part
+            if len(rest := np.flatnonzero(np.isinf(part))):
+                cells = np.array(piece.split("\n"), object)[rest]
+                values[start + rest], flags[start + rest] = self._each(cells, start + rest)
+            start += len(part)
         self._check_cell_units(values, flags)
         values[np.isinf(values)] = np.nan
         return values, flags
@@ -132,8 +157,9 @@ class _Reader:
             text = text.replace(",", ".")
         return text
 
-    def _each(self, cells: list[str], start: int) -> tuple[np.ndarray, np.ndarray]:
-        codes, distinct = pd.factorize(np.array(cells, object))
+    def _each(self, cells: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        codes, distinct = pd.factorize(cells)
+        first_rows = rows[np.unique(codes, return_index=True)[1]]
         values, flags = np.empty(len(distinct)), np.zeros(len(distinct), np.uint8)
         for at, ready in enumerate(self._for_float("\n".join(distinct)).split("\n")):
             try:
@@ -141,18 +167,18 @@ class _Reader:
             except ValueError:
                 cell = distinct[at]
                 if found := number(cell):
-                    values[at], flags[at] = self._value(found, cell, cells, start)
+                    values[at], flags[at] = self._value(found, cell, first_rows[at])
                 else:
                     values[at], flags[at] = np.nan, _PLAIN if is_missing(cell) else _UNREADABLE
         return values[codes], flags[codes]
 
-    def _value(self, found: Number, cell: str, cells: list[str], start: int) -> tuple[float, int]:
+    def _value(self, found: Number, cell: str, row: int) -> tuple[float, int]:
         value = found.as_comma if found.as_point is None else found.as_point
         if found.ambiguous:
             mark = self.decimals.mark(self.column, "," if "," in cell else ".")
             if mark is None:
                 raise InputError(
-                    f"{self.table.place(start + cells.index(cell))}: {quoted(cell)} in "
+                    f"{self.table.place(row)}: {quoted(cell)} in "
                     f"{quoted(self.column.heading.title)} could be {found.as_point:g} or "
                     f"{found.as_comma:g}. Give the decimal mark: --decimal point for the first, "
                     "--decimal comma for the second."
@@ -165,7 +191,7 @@ class _Reader:
             if own.kind != HELD_IN.get(self.name, (self.unit or own).kind):
                 if self.name not in HELD_IN:
                     return np.nan, _UNREADABLE
-                place = self.table.place(start + cells.index(cell))
+                place = self.table.place(row)
                 raise _wrong_kind(place, self.column, own, self.name)
             if self.unit is None:
                 self.unit, self.unit_from_cells = own, True

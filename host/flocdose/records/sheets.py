@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 
 import numpy as np
 
 HEAD_ROWS = 1000  # the headings must be among these
-BLOCK_CELLS = 100_000
+BROKEN = "(not JSON)"  # stands for a line that cannot be split into cells
 
 Row = tuple[int, list[str]]  # its line in the file, and its cells
 
@@ -54,15 +53,7 @@ def block_of(rows: Iterable[Row], width: int) -> Block:
     return Block(cells, width, np.array(lines, np.int32), ragged)
 
 
-def sheet_of(
-    name: str, row_word: str, rows: Callable[[], Iterator[Row]], separator: str = ""
-) -> Sheet:
-    """A sheet from a function that goes through its rows."""
-
-    def blocks(_separator: str, first: int, width: int) -> Iterator[Block]:
-        body = (row for row in rows() if row[0] >= first)
-        while (block := block_of(islice(body, BLOCK_CELLS // width + 1), width)).cells:
-            yield block
-
-    head = list(islice(rows(), HEAD_ROWS))
-    return Sheet(name, row_word, {separator: head}, blocks, typed=not separator)
+def cell_starts(text: str) -> tuple[np.ndarray, np.ndarray]:
+    """A byte for each character of newline-joined cells, and where each cell starts among them."""
+    codes = np.frombuffer(f"\n{text}\n".encode("ascii", "replace"), np.uint8)
+    return codes, np.flatnonzero(codes == 10)[:-1] + 1

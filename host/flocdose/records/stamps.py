@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from flocdose.records.cells import is_missing
+from flocdose.records.sheets import cell_starts
 
 NO_ZONE = 9999
 # What a cell's date is: its numbers are in STAMP's `parts`, in the order named.
@@ -22,8 +23,9 @@ STAMP = np.dtype(
 )  # clock_ms is -1 without a time of day
 
 _MONTHS = (  # how they start in English, German, French, Spanish, Portuguese, Italian and Dutch
-    "jan|ene|gen", "feb|fev", "mar|mrz|maa|mrt|maer", "apr|avr|abr", "may|mai|mei|mag", "jun|juin|giu",
-    "jul|juil|lug", "aug|aou|ago", "sep|set", "oct|okt|out|ott", "nov", "dec|dez|dic",
+    "jan|ene|gen", "feb|fev", "mar|mrz|maa|mrt|maer", "apr|avr|abr", "may|mai|mei|mag",
+    "jun|juin|giu", "jul|juil|lug", "aug|aou|ago", "sep|set", "oct|okt|out|ott", "nov",
+    "dec|dez|dic",
 )  # fmt: skip
 _ZONES_H = {
     "z utc gmt wet": 0, "bst cet mez west": 1, "cest mesz eet sast": 2, "eest msk eat": 3,
@@ -93,8 +95,7 @@ def split_stamps(piece: str) -> np.ndarray:
     if not piece.isascii():
         piece = unicodedata.normalize("NFKC", piece)
     piece = re.sub(" {2,}", " ", piece) if "  " in piece else piece
-    codes = np.frombuffer(f"\n{piece}\n".encode("ascii", "replace"), np.uint8)
-    starts = np.flatnonzero(codes == 10)[:-1] + 1
+    codes, starts = cell_starts(piece)
     stamps = np.zeros(len(starts), STAMP)
     stamps["clock_ms"], stamps["zone_min"] = -1, NO_ZONE
     shaped = piece.translate(_DIGITS_TO_ZERO) + "\n"

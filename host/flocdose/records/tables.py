@@ -11,7 +11,7 @@ from flocdose.records.cells import is_value, quoted
 from flocdose.records.headings import Heading, key
 from flocdose.records.judge import DATA, DOUBTFUL, SHIFTED, Judge
 from flocdose.records.layout import Layout
-from flocdose.records.sheets import Block, Sheet
+from flocdose.records.sheets import Block, Sheet, cell_starts
 from flocdose.records.units import unit_named
 from flocdose.records.wording import counted, listed
 
@@ -113,7 +113,13 @@ def _companion(layout: Layout, at: int, role: str) -> int | None:
 
 def _joined(cells: list[str]) -> str:
     text = "\n".join(cells)
-    if text.count("\n") >= len(cells) or " \n" in f"{text}\n" or "\n " in f"\n{text}":
+    codes, starts = cell_starts(text)
+    if (
+        len(starts) > len(cells)
+        or 32 in codes[starts]
+        or 32 in codes[starts - 2]
+        or text[-1:] == " "
+    ):
         return "\n".join([cell.strip().replace("\n", " ") for cell in cells])
     return text
 

@@ -1,19 +1,20 @@
-"""Separated text and JSON Lines, read a piece at a time."""
+"""Text files, read a piece at a time."""
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import numpy as np
 from charset_normalizer import from_bytes
 
 from flocdose.errors import InputError
-from flocdose.records.sheets import HEAD_ROWS, Block, Row, Sheet, block_of, sheet_of
+from flocdose.records.json_lines import json_sheet
+from flocdose.records.sheets import HEAD_ROWS, Block, Row, Sheet, block_of
 
 SEPARATORS = "\t;|,"  # where two fit equally well, the earlier is taken
 PIECE = 1 << 19  # characters read at a time, which is also the longest line
@@ -28,7 +29,7 @@ def text_sheet(path: Path, encoding: str | None) -> Sheet:
     if re.match(r"\s*<(!doctype|html|\?xml|table|meta)", head, re.I):
         raise InputError(f"{path} is a web or XML page. Open it in a spreadsheet; save it as CSV.")
     if re.match(r'\s*((#|//|```).*\s*)?(\[\s*)?\{\s*"', head):
-        return _json_sheet(path, encoding)
+        return json_sheet(str(path), partial(_all_pieces, path, encoding))
 
     def blocks(separator: str, first: int, width: int) -> Iterator[Block]:
         with _open(path, encoding) as file:
@@ -61,6 +62,11 @@ def _open(path: Path, encoding: str) -> TextIO:
         return path.open(encoding=encoding, errors="replace")
     except LookupError:
         raise InputError(f"--encoding {encoding} is not known. Try cp1250 or gb18030.") from None
+
+
+def _all_pieces(path: Path, encoding: str) -> Iterator[str]:
+    with _open(path, encoding) as file:
+        yield from _pieces(file, path)
 
 
 def _pieces(file: TextIO, path: Path) -> Iterator[str]:
@@ -97,27 +103,42 @@ def _open_quote(path: Path, line: int) -> InputError:
 
 
 def _blocks(file: TextIO, path: Path, separator: str, line: int, width: int) -> Iterator[Block]:
-    for piece in _pieces(file, path):
-        count = piece.count("\n")
-        if '"' not in piece and width > 1 and separator != " ":
-            # One split is several times faster than csv. Line ends become cells, which fall in
-            # step only if every row has the right width.
-            cells = piece.replace("\n", f"{separator}\n{separator}").split(separator)
-            cells.pop()
-            if len(cells) == count * (width + 1) and cells[width :: width + 1] == ["\n"] * count:
-                yield Block(cells, width + 1, np.arange(line, line + count, dtype=np.int32))
-                line += count
-                continue
-        rows, end = [], line + count
+    def rows(piece: str, end: int) -> Iterator[Row]:
+        """The piece's rows. The last may run on into the file, inside quotes."""
+        nonlocal line
         for row in _split(chain(io.StringIO(piece), file), path, separator, line):
-            rows.append(row)
             line += 1
             if "\n" in (text := "".join(row[1])):
                 line += text.count("\n")
                 _check_quotes(row, path, separator, width)
+            yield row
             if line >= end:
-                break
-        yield block_of(rows, width)
+                return
+
+    for piece in _pieces(file, path):
+        count = piece.count("\n")
+        if cells := _even_cells(piece, separator, count, width):
+            yield Block(cells, width + 1, np.arange(line, line + count, dtype=np.int32))
+            line += count
+        else:
+            yield block_of(rows(piece, line + count), width)
+
+
+def _even_cells(piece: str, separator: str, count: int, width: int) -> list[str] | None:
+    """The cells by one split, several times faster than csv, if no row needs more than that."""
+    if width == 1 or separator == " ":
+        return None
+    if '"' in piece:
+        parts = piece.split('"')
+        inside = "".join(parts[1::2])
+        if separator in inside or "\n" in inside or "" in parts[2:-1:2]:
+            return None
+        piece = "".join(parts)
+    # Line ends become cells, which fall in step only if every row has the right width.
+    cells = piece.replace("\n", f"{separator}\n{separator}").split(separator)
+    cells.pop()
+    even = len(cells) == count * (width + 1) and cells[width :: width + 1] == ["\n"] * count
+    return cells if even else None
 
 
 def _check_quotes(row: Row, path: Path, separator: str, width: int) -> None:
@@ -126,51 +147,3 @@ def _check_quotes(row: Row, path: Path, separator: str, width: int) -> None:
         for hidden in cell.split("\n")[1:]:
             if hidden.count(separator) >= width - 1 and re.search(r"\d", hidden):
                 raise _open_quote(path, row[0])
-
-
-def _json_sheet(path: Path, encoding: str) -> Sheet:
-    keys: dict[str, Any] = {}
-    for _, record in _objects(path, encoding):
-        keys |= record or {}
-
-    def rows() -> Iterator[Row]:
-        yield 0, list(keys)
-        for line, record in _objects(path, encoding):
-            if record is None:
-                yield line, ["# not a whole JSON object"]
-            else:
-                yield line, [c if type(c := record.get(k)) is str else _text(c) for k in keys]
-
-    return sheet_of(str(path), "line", rows, ",")
-
-
-def _text(value: Any) -> str:
-    return "" if value is None else str(int(value)) if isinstance(value, bool) else str(value)
-
-
-def _objects(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any] | None]]:
-    """Each line's object with its numbers as text, or None where a line holds none."""
-    decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
-
-    def one(text: str) -> Any:
-        try:
-            return decode(text.rstrip(", "))
-        except (ValueError, RecursionError):
-            return None
-
-    line = 1
-    with _open(path, encoding) as file:
-        if file.read(100).lstrip("\ufeff \n").startswith("["):
-            raise InputError(f"{path} is one JSON array. Save it with one object on each line.")
-        file.seek(0)
-        for piece in _pieces(file, path):
-            texts = piece[:-1].split("\n")
-            records = one(f"[{','.join(texts)}]")
-            if not isinstance(records, list) or len(records) != len(texts):
-                records = map(one, texts)
-            for text, record in zip(texts, records, strict=True):
-                if isinstance(record, dict):
-                    yield line, record
-                elif text.strip():
-                    yield line, None
-                line += 1

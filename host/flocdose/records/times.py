@@ -82,10 +82,10 @@ def _merged(columns: Sequence[Column], joint: str) -> Column:
 def _numbers(column: Column, stamps: np.ndarray) -> np.ndarray | None:
     """The value of each cell that is a bare number and not a date, if there are any."""
     undated = np.isin(stamps["form"], (UNREADABLE, NO_DATE))
-    if not undated.any() or all(piece.count(":") > piece.count("\n") for piece in column.pieces):
-        # 1700000000 has the shape of a date and an hour, but it is not one.
-        if not re.match(r"\d{9,}\b", column.pieces[0].lstrip()):
-            return None
+    clocks = all(piece.count(":") > piece.count("\n") for piece in column.pieces)
+    # 1700000000 has the shape of a date and an hour, but it is not one.
+    if clocks or not (undated.any() or re.match(r"\d{9,}\b", column.pieces[0].lstrip())):
+        return None
     pieces = (np.array(piece.replace(",", ".").split("\n"), object) for piece in column.pieces)
     values = np.concatenate([pd.to_numeric(piece, errors="coerce") for piece in pieces])
     values = np.where(np.isfinite(values), values, np.nan)
@@ -219,7 +219,8 @@ def _say(table: Table, rows: np.ndarray, what: str) -> None:
 def _roll_past_midnight(table: Table, days: np.ndarray, times: np.ndarray) -> None:
     """Where a log's day starts with the morning shift, its small hours fall on the next date."""
     known = np.flatnonzero(~np.isnat(times)).astype(np.int32)
-    if len(known) < 3:
+    steps = np.diff(times[known]).view(np.int64) if len(known) > 2 else np.zeros(0)
+    if not (steps < 0).any():
         return
     date_steps = np.sign(np.diff(days[known]).astype(int))
     if date_steps.sum() < 0 or (not date_steps.any() and _mostly_falling(times[known])):

@@ -9,9 +9,10 @@ from matplotlib.ticker import MaxNLocator
 
 from flocdose.learn.metrics import relative_error_percent
 from flocdose.learn.options import Curve
+from flocdose.learn.tuning import thin
 from flocdose.learn.verdict import HeldOut
 from flocdose.model.sugeno import Floats, Output
-from flocdose.report.figures import BLUE, GREY, ORANGE, Picture, picture, thinned
+from flocdose.report.figures import BLUE, GREY, ORANGE, Picture, picture
 from flocdose.report.page import labelled
 
 _MOST_POINTS = 5000
@@ -19,7 +20,7 @@ _TAIL = 0.005  # of the rows at each end may lie off a picture, so that a slip d
 
 
 def accuracy_pictures(held_out: HeldOut, curve: Curve, output: Output) -> list[Picture]:
-    shown = thinned(len(held_out.predicted), _MOST_POINTS)
+    shown = thin(len(held_out.predicted), _MOST_POINTS)
     samples, predicted = held_out.samples.take(shown), held_out.predicted[shown]
     observed = samples.observed
     limits = _limits(observed, predicted)
@@ -78,7 +79,7 @@ def _draw_scatter(
 def _draw_relative(relative: Floats, figure: Figure) -> None:
     axes = figure.subplots()
     reach = float(np.clip(np.quantile(np.abs(relative), 0.98), 1, 200))
-    axes.hist(np.clip(relative, -reach, reach), 31, (-reach, reach), color=BLUE)
+    axes.hist(np.clip(relative, -reach, reach), 31, range=(-reach, reach), color=BLUE)
     axes.axvline(0, color=GREY, linewidth=1)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.set(xlabel="predicted - observed (% of observed)", ylabel="rows")

@@ -1,18 +1,22 @@
 """A printable table of a model's doses, for dosing by hand while the board is down."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from flocboard.quantities import FLOW_UNITS_M3_H
 from flocdose import compiler
+from flocdose.bench.server import prepared_rig
 from flocdose.errors import InputError
 from flocdose.model.sugeno import Floats, Input, Model
 from flocdose.report.page import render
 from flocdose.report.surfaces import by_influence, varied
+from flocdose.site.files import check_fit
 
 _MOST_MARKS = (22, 7, 4)  # rows, columns and tables
+_FLOW_SHARES = (0.25, 0.5, 0.75, 1, 1.25, 1.5)  # of the site's nominal flow
 _LADDERS = ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
 
 
@@ -22,6 +26,16 @@ class Chart:
     axes: list[tuple[Input, Floats]]  # down the page, then across it, then from table to table
     held: list[tuple[Input, float]]
     doses: Floats  # rows x columns x tables
+
+
+@dataclass(frozen=True)
+class Feed:
+    site: str
+    pump: dict  # its settings
+    flow_unit: str
+    flows: Floats
+    doses: Floats
+    ml_min: Floats  # doses x flows; NaN past what the pump can give
 
 
 def chart(model: Model, held: Mapping[str, float]) -> Chart:
@@ -46,14 +60,34 @@ def chart(model: Model, held: Mapping[str, float]) -> Chart:
     )
 
 
-def chart_report(doses: Chart) -> str:
-    output = doses.model.output
+def chart_report(doses: Chart, settings: dict | None) -> str:
+    """With a site's settings, doses keep to its limits, and a table turns them into feed rates."""
+    output, table = doses.model.output, compiler.compile_models([doses.model])
+    feed = _feed(settings, output.name, table.data) if settings else None
+    if feed:
+        limits = feed.pump["min_mg_l"], feed.pump["max_mg_l"]
+        doses = replace(doses, doses=np.clip(doses.doses, *limits))
     return render(
         "chart.html",
         chart=doses,
-        table_id=compiler.compile_models([doses.model]).id,
+        feed=feed,
+        table_id=table.id,
         decimals=int(np.clip(2 - np.floor(np.log10(output.high - output.low or 1)), 0, 6)),
     )
+
+
+def _feed(settings: dict, output: str, table: bytes) -> Feed:
+    pumps = {name: spec for name, spec in settings["pumps"].items() if spec.get("output") == output}
+    if not pumps:
+        raise InputError(f"No pump of this site follows {output}. Leave out --site.")
+    check_fit(settings | {"pumps": pumps, "limits": {}}, table)
+    pump = next(p for p in prepared_rig(settings=settings).controller.pumps if p.name in pumps)
+    nominal, unit = settings["flow"]["nominal"], settings["flow"]["unit"]
+    flows = np.array([float(f"{nominal * share:.3g}") for share in _FLOW_SHARES])
+    doses = round_values(Input("", "", pump.min_mg_l, pump.max_mg_l), _MOST_MARKS[0])
+    l_h = np.outer(doses, flows * FLOW_UNITS_M3_H[unit]) * pump.l_per_g
+    ml_min = np.where(l_h <= pump.capacity_l_h, l_h * 1000 / 60, np.nan)
+    return Feed(settings["site"]["name"], pump.spec, unit, flows, doses, ml_min)
 
 
 def round_values(item: Input, most: int) -> Floats:

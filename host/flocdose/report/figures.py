@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from io import BytesIO
 from typing import Any
 
-import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from numpy.typing import NDArray
 
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0b66a8", "#d55e00", "#00876c", "#9a5ba6", "#66717c"
 
@@ -58,11 +56,6 @@ def picture(
     """
     narrow = _embed(draw, _NARROW_IN, height_in)
     return Picture(title, caption, narrow, _embed(draw, _WIDE_IN, height_in) if wide else None)
-
-
-def thinned(count: int, most: int) -> NDArray[np.int_]:
-    """Evenly spaced positions among `count`, for when there are too many to draw."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
 def _embed(draw: Callable[[Figure], object], width_in: float, height_in: float) -> str:

@@ -5,6 +5,7 @@ from math import floor, log10
 
 import numpy as np
 
+from flocdose.learn.tuning import thin
 from flocdose.model.sugeno import ANY, Floats, FuzzySet, Input, Model
 from flocdose.report.page import number, spoken
 
@@ -22,7 +23,7 @@ class Wording:
 
 def in_words(model: Model, readings: Floats) -> list[Wording]:
     """Every rule, the most used first."""
-    rules, scaled = model.rules, model.scale(readings[:: -(-len(readings) // _MOST_ROWS)])
+    rules, scaled = model.rules, model.scale(readings[thin(len(readings), _MOST_ROWS)])
     shares, typical = rules.firing(scaled).mean(axis=0), np.median(scaled, axis=0)
     worded = []
     for r in np.argsort(-shares, kind="stable"):

@@ -13,7 +13,7 @@ from flocdose.report.figures import BLUE, GREY, ORANGE, picture
 from flocdose.report.page import labelled, number, render, spoken
 
 
-def advice(found: Screening, search: Search | None, target: str, unit: str) -> tuple[str, str, str]:
+def advice(found: Screening, search: Search | None) -> tuple[str, str, str]:
     """The verdict's tone, its headline and the reason."""
     if search is None:
         headline = f"Most telling: {_listed(found.kept)}"
@@ -21,41 +21,42 @@ def advice(found: Screening, search: Search | None, target: str, unit: str) -> t
         if found.adequacy and found.adequacy.suits_factors:
             return "good", headline, reason
         return "fair", headline, f"{reason} These records suit one poorly, so it is weak evidence."
-    advised, fixed = search.advised, search.best_by_size[0]
+    advised, fixed, output = search.advised, search.best_by_size[0], search.output
+    target, unit = output.name, output.unit
+    storms = ""
+    if set(output.rises_with) - set(advised.inputs):
+        storms = " Measure turbidity all the same: a dose needs it in storms, however rare."
     if not advised.inputs:
         return (
             "poor",
             f"None of these inputs helps to predict {spoken(target)}",
             f"On later rows a fixed value was off by {_error(fixed.mae, unit)} on average, and the "
-            f"best set of inputs by {number(min(s.mae for s in search.best_by_size[1:]))}.",
+            f"best set of inputs by {number(min(s.mae for s in search.best_by_size[1:]))}.{storms}",
         )
     spare = [name for name in found.inputs if name not in advised.inputs]
     return (
         "good",
         f"Worth measuring: {_listed(advised.inputs)}",
-        f"On later rows {spoken(target)} was then off by {_error(advised.mae, unit)} on average, against "
-        f"{number(fixed.mae)} for a fixed value."
-        + (f" Little or nothing is gained from {_listed(spare)}." if spare else ""),
+        f"On later rows {spoken(target)} was then off by {_error(advised.mae, unit)} on average, "
+        f"against {number(fixed.mae)} for a fixed value."
+        + (f" Little or nothing is gained from {_listed(spare)}." if spare else "")
+        + storms,
     )
 
 
-def screening_report(
-    found: Screening, search: Search | None, target: str, unit: str, notes: Sequence[str]
-) -> str:
+def screening_report(found: Screening, search: Search | None, notes: Sequence[str]) -> str:
     pictures = [
         picture("Variance by component", partial(_draw_scree, found), "The line is their sum.")
     ]
     if search:
         caption = "The line joins the best subset of each size."
-        draw = partial(_draw_search, search, unit)
+        draw = partial(_draw_search, search)
         pictures.insert(0, picture("Error by number of inputs", draw, caption))
     return render(
         "screening.html",
         found=found,
         search=search,
-        target=target,
-        unit=unit,
-        advice=advice(found, search, target, unit),
+        advice=advice(found, search),
         pictures=pictures,
         notes=notes,
     )
@@ -69,7 +70,7 @@ def _error(value: float, unit: str) -> str:
     return f"{number(value)} {unit}".rstrip()
 
 
-def _draw_search(search: Search, unit: str, figure: Figure) -> None:
+def _draw_search(search: Search, figure: Figure) -> None:
     axes = figure.subplots()
     for subsets, style, colour in (
         (search.tried, ".", GREY),
@@ -80,7 +81,7 @@ def _draw_search(search: Search, unit: str, figure: Figure) -> None:
         (line,) = axes.plot(*zip(*points, strict=True), style, color=colour)
     axes.legend([line], ["advised"])
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel="inputs", ylabel=labelled("MAE", unit))
+    axes.set(xlabel="inputs", ylabel=labelled("MAE", search.output.unit))
 
 
 def _draw_scree(found: Screening, figure: Figure) -> None:

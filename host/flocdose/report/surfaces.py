@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, NullLocator
 
+from flocdose.learn.tuning import thin
 from flocdose.model.sugeno import Floats, Input, Model
-from flocdose.report.figures import BLUE, GREY, Picture, picture, thinned
+from flocdose.report.figures import BLUE, GREY, Picture, picture
 from flocdose.report.page import labelled, spoken
 
 _MOST_SETS = 24
@@ -50,7 +51,7 @@ def set_pictures(model: Model) -> list[Picture]:
 
 
 def response_pictures(model: Model, readings: Floats, observed: Floats) -> list[Picture]:
-    typical, shown = np.median(readings, axis=0), thinned(len(readings), 1500)
+    typical, shown = np.median(readings, axis=0), thin(len(readings), 1500)
     moving = [i for i in by_influence(model, typical) if model.inputs[i].high > model.inputs[i].low]
     names, output = [spoken(name) for name in model.input_names], spoken(model.output.name)
     curves = [
@@ -74,7 +75,7 @@ def _draw_sets(model: Model, i: int, figure: Figure) -> None:
     item, axes = model.inputs[i], figure.subplots()
     sets = sorted(model.rules.sets[i], key=lambda fuzzy_set: fuzzy_set.centre)
     x = sweep(item, 160)
-    for k in thinned(len(sets), _MOST_SETS):
+    for k in thin(len(sets), _MOST_SETS):
         axes.plot(x, np.exp(-sets[k].exponent(item.scale(x))), linewidth=1.2)
     axes.set(ylabel="membership", ylim=(0, 1.05))
     _axis(axes, "x", item)

@@ -1,0 +1,162 @@
+"""A trace through the firmware, on simulated hardware."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import nan
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from flocboard import operations, rehearsal
+from flocboard.errors import Refused
+from flocboard.schema import COAGULANT
+from flocdose.bench import site_water
+from flocdose.bench.rig import Rig, settling_s
+from flocdose.bench.trace import JAR, Candidate, Trace
+from flocdose.errors import InputError
+from flocdose.learn.options import Progress, silent
+from flocdose.site.files import check_fit
+
+SETTLING, GAP = -1, -2  # in place of a row's number
+_BLOCK_ROWS = 2048
+_ROWS_TO_FREEZE = 4  # fewer rows than this cannot show that a probe has frozen
+
+
+class State(NamedTuple):
+    alarms: tuple[str, ...]
+    source: str  # of the coagulant's dose: model, hold, fallback or fixed
+    healthy: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The firmware at the end of each row's hold."""
+
+    trace: Trace
+    candidate: Candidate
+    settings: dict
+    columns: dict[str, np.ndarray]  # dose_mg_l and duty, then other pumps' and any estimates
+    used_l: dict[str, np.ndarray]  # by pump, during each row's hold
+    states: list[State]
+    codes: np.ndarray  # each row's place in `states`
+    gaps: dict[int, State]  # at the end of the gap that follows a row
+    refused_jars: Counter[str] = field(default_factory=Counter)
+
+    def alarms(self) -> np.ndarray:
+        """Each row's alarms as text. The row before a gap also has those that the gap raised."""
+        texts = np.array([" ".join(state.alarms) for state in self.states], object)[self.codes]
+        for row, state in self.gaps.items():
+            texts[row] = " ".join(sorted({*texts[row].split(), *state.alarms}))
+        return texts
+
+    def frame(self, extra: dict[str, np.ndarray] | None = None) -> pd.DataFrame:
+        """A row for each of the trace's. Those that have no time come last, with no results."""
+        results = {name: values.astype(np.float32) for name, values in self.columns.items()}
+        first = {name: results.pop(name) for name in ("dose_mg_l", "duty")}
+        frame = self.trace.rows.assign(**first, alarms=self.alarms(), **results, **extra or {})
+        return pd.concat([frame, self.trace.untimed]) if len(self.trace.untimed) else frame
+
+
+def stretches(
+    trace: Trace, settings: dict, candidate: Candidate, progress: Progress = silent
+) -> Iterator[tuple[int, dict[str, Any], int]]:
+    """(row, water, seconds), beginning with SETTLING on the first row. `water` is reused."""
+    water = site_water.steady_water(settings, candidate.ranges)
+    names = [name for name in trace.names if name in water]
+    readings = [trace.water(name) for name in names]
+    dead = {name: nan for name in names if name != "flow"}
+    standstill = site_water.standstill_m3_h(settings)
+    line, count = trace.timeline, len(trace)
+    block = min(_BLOCK_ROWS, 1 + count // 100)
+    for start in range(0, count, block):
+        part = [each[start : start + block].tolist() for each in (line.hold_s, line.gap_s, *readings)]
+        for row, (hold_s, gap_s, *values) in enumerate(zip(*part, strict=True), start):
+            water.update(zip(names, values, strict=True))
+            site_water.with_permissive(water, standstill)
+            if not row:
+                yield SETTLING, water, settling_s(settings)
+            yield row, water, hold_s
+            if gap_s:
+                yield GAP, water | dead, gap_s
+        progress(min(1.0, (start + block) / count))
+
+
+def artefacts(trace: Trace, settings: dict) -> set[str]:
+    """Alarms that would come only of holding a reading still for longer than the river did."""
+    return {
+        name + ".frozen"
+        for name, spec in settings["inputs"].items()
+        if name not in trace.names
+        or _ROWS_TO_FREEZE * trace.timeline.routine_s > spec.get("frozen_s", 0)
+    }
+
+
+def replay(trace: Trace, candidate: Candidate, settings: dict, progress: Progress = silent) -> Run:
+    try:
+        check_fit(settings, candidate.data)
+    except InputError as error:
+        raise InputError(f"{candidate.name}: {error}") from None
+    rig = Rig.in_auto(settings, candidate.data)
+    typist, recorder = site_water.Typist(settings), _Recorder(rig, artefacts(trace, settings))
+    jars = trace.rows[JAR].dropna().to_dict() if JAR in trace.rows else {}
+    refused: Counter[str] = Counter()
+    for row, water, seconds in stretches(trace, settings, candidate, progress):
+        rig.set(water)
+        if not typist.ranges:
+            rig.run(seconds, records=False)
+        else:
+            for piece_s in typist.pieces(seconds):
+                for name, value in typist.entries(water).items():
+                    rehearsal.enter(rig.controller, name, value)
+                rig.run(piece_s, records=False)
+        recorder.record(row)
+        if row in jars:  # only now, so that it corrects later rows alone
+            try:
+                operations.add_jar(rig.app, jars[row], sure=True)
+            except Refused as error:
+                refused[str(error).split(". ")[0].rstrip(".")] += 1
+    return Run(trace, candidate, settings, *recorder.results(), refused)
+
+
+class _Recorder:
+    def __init__(self, rig: Rig, hidden: set[str]) -> None:
+        self._controller, self._hidden = rig.controller, hidden
+        self._numbers, self._codes = array("d"), array("i")
+        self._states: dict[tuple, int] = {}
+        self._gaps: dict[int, State] = {}
+        self._used_nl = dict.fromkeys(self._controller.pumps, 0)
+
+    def record(self, row: int) -> None:
+        controller, numbers = self._controller, []
+        for pump, before_nl in self._used_nl.items():
+            total = pump.total.record
+            now_nl = self._used_nl[pump] = total["ml"] * 1_000_000 + total["nl"]
+            numbers += (pump.dose_mg_l, pump.duty, now_nl - before_nl)
+        for law in controller.estimates:
+            numbers.append(nan if law.value is None else law.value)
+        alarms = [alarm.name for alarm in controller.alarms.raised()]
+        key = (controller.pumps[0].source, controller.healthy, *alarms)
+        if row >= 0:
+            self._numbers.extend(numbers)
+            self._codes.append(self._states.setdefault(key, len(self._states)))
+        elif row == GAP:
+            self._gaps[len(self._codes) - 1] = self._state(*key)
+
+    def _state(self, source: str, healthy: bool, *alarms: str) -> State:
+        return State(tuple(sorted(set(alarms) - self._hidden)), source, healthy)
+
+    def results(self) -> tuple[dict, dict, list[State], np.ndarray, dict[int, State]]:
+        series = iter(np.frombuffer(self._numbers).reshape(len(self._codes), -1).T)
+        columns, used_l = {}, {}
+        for pump in self._controller.pumps:
+            own = pump.name != COAGULANT
+            columns[f"{pump.name}_mg_l" if own else "dose_mg_l"] = next(series)
+            columns[f"{pump.name}_duty" if own else "duty"] = next(series)
+            used_l[pump.name] = next(series) / 1e9
+        for law in self._controller.estimates:
+            columns[f"{law.output.name}_estimate"] = next(series)
+        states = [self._state(*key) for key in self._states]
+        return columns, used_l, states, np.frombuffer(self._codes, np.intc), self._gaps

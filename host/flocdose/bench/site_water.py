@@ -1,0 +1,73 @@
+"""What a site needs besides its probes' signals: ordinary water, a permissive and an operator."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from flocboard.flow import PERMISSIVE
+from flocboard.quantities import FLOW_UNITS_M3_H
+from flocboard.signals import plausible_range, span
+from flocdose.bench.bench_site import STEADY_WATER
+
+_NEVER_S = 1 << 40
+
+
+def nominal_m3_h(settings: dict) -> float:
+    return settings["flow"]["nominal"] * FLOW_UNITS_M3_H[settings["flow"]["unit"]]
+
+
+def measurable(name: str, spec: dict) -> tuple[float, float]:
+    """The readings that an input can give and the board will believe."""
+    (bottom, top), (low, high) = span(spec), plausible_range(name, spec)
+    return max(bottom, low), min(top, high)
+
+
+def steady_water(settings: dict, trained: Mapping[str, tuple[float, float]]) -> dict[str, Any]:
+    """Water that raises no alarm: inside each instrument's range, its limits and the model's."""
+    water: dict[str, Any] = {"flow": nominal_m3_h(settings)}
+    for name, spec in settings["inputs"].items():
+        low, high = measurable(name, spec)
+        limit = settings["limits"].get(name, {})
+        for least, most in (
+            (limit.get("low", low), limit.get("high", high)),
+            trained.get(name, (low, high)),
+        ):
+            if least < high and most > low:
+                low, high = max(low, least), min(high, most)
+        usual = STEADY_WATER.get(name, low)
+        water[name] = usual if low < usual < high else (low + high) / 2
+    return water
+
+
+def standstill_m3_h(settings: dict) -> float:
+    """The flow at or below which the plant has stopped, and has opened its run permissive."""
+    return nominal_m3_h(settings) * settings["flow"].get("cutoff_percent", 5) / 200
+
+
+def with_permissive(water: dict[str, Any], standstill: float) -> dict[str, Any]:
+    flow = water["flow"]
+    water[PERMISSIVE] = flow is None or not flow <= standstill
+    return water
+
+
+class Typist:
+    """Keeps lab values and an entered flow up to date, as the operator or SCADA would."""
+
+    def __init__(self, settings: dict) -> None:
+        specs = {name: spec for name, spec in settings["inputs"].items() if spec["kind"] == "lab"}
+        self.ranges = {name: plausible_range(name, spec) for name, spec in specs.items()}
+        if settings["flow"]["kind"] == "entered":
+            specs["flow"], self.ranges["flow"] = settings["flow"], (0.0, 1e9)
+        self.renew_s = min((spec["valid_s"] // 2 for spec in specs.values()), default=_NEVER_S)
+
+    def entries(self, water: Mapping[str, Any]) -> dict[str, float]:
+        """Leaves out blanks and what the board would refuse, so the last entry runs its course."""
+        return {
+            name: water[name]
+            for name, (low, high) in self.ranges.items()
+            if water[name] is not None and low <= water[name] <= high
+        }
+
+    def pieces(self, seconds: int) -> Iterator[int]:
+        """A stretch of time, cut wherever the entries must be made again."""
+        for start_s in range(0, seconds, self.renew_s):
+            yield min(self.renew_s, seconds - start_s)

@@ -1,0 +1,28 @@
+from flocboard import VERSION
+from flocdose.cli.board import Port, Yes
+from flocdose.cli.terminal import confirm, progress
+
+
+def command(port: Port = None, yes: Yes = False) -> None:
+    """Put the firmware on a board that has MicroPython, or bring it up to date.
+
+    The board keeps its settings, model, calibrations, totals and logs. Its pumps stop meanwhile.
+    If this is interrupted, run it again.
+    """
+    from flocdose.link.install import install, stop_firmware
+    from flocdose.link.ports import find_port
+
+    name = find_port(port)
+    stop_firmware(name, lambda warning: confirm(warning, yes))
+    with progress("Installing") as advance:
+        done = install(name, advance)
+    print(
+        f"The board on {name} runs firmware {VERSION}, verified "
+        f"(MicroPython {done.micropython}, {done.architecture})."
+    )
+    if done.kept_main:
+        print(f"The program that was on it is kept there as {done.kept_main}.")
+    if done.status["configured"]:
+        print(f"It has kept its settings and totals, and its mode is {done.status['mode']}.")
+    else:
+        print("It has no settings, so its pumps are off. Next: flocdose init, flocdose configure")
