@@ -4,7 +4,6 @@ from typing import Annotated
 import typer
 
 from flocdose.cli.board import Port, Yes, connect, simulated, update
-from flocdose.errors import InputError
 
 
 def command(
@@ -24,15 +23,12 @@ def command(
     yes: Yes = False,
 ) -> None:
     """Send a site's settings to a board, which keeps dosing meanwhile, and read them back."""
-    from flocdose.link.updating import read_settings
+    from flocdose.link.updating import read_settings, require_settings
     from flocdose.site import files
 
     if show:
         with connect(port) as client:
-            present = read_settings(client)
-        if not present:
-            raise InputError("The board has no settings yet. Start with `flocdose init`.")
-        print(files.to_toml(present), end="")
+            print(files.to_toml(require_settings(client)), end="")
         return
 
     settings, table = files.load(site), None

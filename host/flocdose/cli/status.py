@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from flocdose.cli.board import Port, connect
+from flocdose.cli.board import Port, connect, show_status
 
 
 def command(
@@ -12,10 +12,7 @@ def command(
 ) -> None:
     """Show a board's mode, readings, doses and alarms."""
     with connect(port) as client:
-        status = client.status()
-    if as_json:
-        print(json.dumps(status))
-    else:
-        from flocdose.link.describing import describe
-
-        print(describe(status))
+        if as_json:
+            print(json.dumps(client.status()))
+        else:
+            show_status(client)

@@ -21,6 +21,12 @@ def read_settings(client: Client) -> dict | None:
     return json.loads(client.download(name, listing["files"][name]))
 
 
+def require_settings(client: Client) -> dict:
+    if settings := read_settings(client):
+        return settings
+    raise InputError("The board has no settings yet. Run `flocdose configure site.toml` first.")
+
+
 def check_platform(client: Client, settings: dict) -> None:
     board = boards.load(settings["site"]["board"])
     if not client.hello["simulated"] and client.hello["platform"] != board.platform:

@@ -3,19 +3,21 @@
 import json
 import re
 import tomllib
+from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from flocboard.consistency import check_site, check_table
 from flocboard.errors import Refused
-from flocboard.schema import FORMAT, NAMED, SECTIONS
+from flocboard.schema import FORMAT, SECTIONS
 from flocboard.settings import UnknownKey, resolve
 from flocboard.table import Table
 from flocdose.errors import InputError
 from flocdose.site import boards, hardware
 
 LARGEST_BYTES = 256 * 1024
+BLANK = "?"  # in a new site file, where the installer must give a value
 
 
 def load(path: Path) -> dict:
@@ -34,7 +36,18 @@ def parse(text: str, source: str) -> dict:
             f"{source} is not valid TOML: {error}. Write each setting once, as name = value, with "
             'text in straight "quotes", a point for decimals, and true or false in lower case.'
         ) from None
+    if blanks := list(_blanks(given, "")):
+        listing = "".join(f"\n  {_place(source, text, path)}: {path}" for path in blanks)
+        raise InputError(f'These have no safe default. Replace each "{BLANK}":{listing}')
     return checked(given, source, text)
+
+
+def _blanks(section: dict, path: str) -> Iterator[str]:
+    for key, value in section.items():
+        if isinstance(value, dict):
+            yield from _blanks(value, f"{path}{key}.")
+        elif value == BLANK:
+            yield f"{path}{key}".lower()
 
 
 def checked(given: dict, source: str, text: str = "") -> dict:
@@ -102,22 +115,6 @@ def flatten(settings: dict) -> dict[str, Any]:
         for path, section in hardware.sections(settings)
         for key, value in section.items()
     }
-
-
-def with_value(settings: dict, path: str, value: Any) -> dict:
-    """A copy with one setting changed, or removed by None. It is not yet checked."""
-    changed = json.loads(json.dumps(settings))
-    *titles, key = path.strip().lower().split(".")
-    if len(titles) != 1 + (bool(titles) and titles[0] in NAMED):
-        raise InputError(f"{path} is not a setting. Write one as pumps.coagulant.max_mg_l.")
-    section = changed
-    for title in titles:
-        section = section.setdefault(title, {})
-    if value is None:
-        section.pop(key, None)
-    else:
-        section[key] = value
-    return changed
 
 
 def to_toml(settings: dict) -> str:

@@ -1,0 +1,71 @@
+"""Change a few settings of a site, as `flocdose set` does."""
+
+import copy
+import tomllib
+from contextlib import suppress
+from difflib import get_close_matches
+from typing import Any
+
+from flocboard.quantities import FLOW_UNITS_M3_H
+from flocboard.schema import NAMED, SECTIONS
+from flocdose.errors import InputError
+from flocdose.site import files, hardware
+
+
+def edited(settings: dict, texts: dict[str, str]) -> dict:
+    """Checked settings with each value given as in TOML, or as "default" to remove it."""
+    changed = copy.deepcopy(settings)
+    values = {_path(settings, name): _value(text) for name, text in texts.items()}
+    for path, value in values.items():
+        *titles, key = path.split(".")
+        section = changed
+        for title in titles:
+            section = section.setdefault(title, {})
+        if value == "default":
+            section.pop(key, None)
+        else:
+            section[key] = value
+    if "flow.unit" in values:
+        _keep_flows(settings["flow"], changed["flow"], values)
+    return files.checked(changed, "Nothing was changed")
+
+
+def _path(settings: dict, name: str) -> str:
+    """A setting's full path. Its end is enough, where only one setting ends so."""
+    parts = name.split(".")
+    if parts[0] in SECTIONS and len(parts) == 2 + (parts[0] in NAMED):
+        return name
+    paths = [
+        f"{path}.{field[0]}"
+        for path, _ in hardware.sections(settings)
+        for field in SECTIONS[path.partition(".")[0]]
+    ]
+    found = [path for path in paths if path.endswith("." + name)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"{name} could be {' or '.join(found)}. Give it in full.")
+    ends = {path.rpartition(".")[2] for path in paths} | {"flow", *settings["inputs"]}
+    near = get_close_matches(parts[-1], ends, n=1)
+    fix = f"Did you mean {near[0]}?" if near else "`flocdose configure --show` lists them."
+    raise InputError(f"{name} is not a setting or a lab value of this site. {fix}")
+
+
+def _value(text: str) -> Any:
+    with suppress(tomllib.TOMLDecodeError):
+        return tomllib.loads(f"value = {text.lower()}")["value"] if text[:1] != '"' else text[1:-1]
+    return text
+
+
+def flow_unit(text: str) -> str | None:
+    spelt = text.lower().replace(" ", "").replace("\u00b3", "3")
+    return next((unit for unit in FLOW_UNITS_M3_H if unit.lower() == spelt), None)
+
+
+def _keep_flows(before: dict, after: dict, given: dict[str, Any]) -> None:
+    """A new unit changes how flows are shown, not how much water there is."""
+    if unit := flow_unit(str(after.get("unit"))):
+        for key in ("nominal", "at_20ma"):
+            if key in after and f"flow.{key}" not in given:
+                m3_h = after[key] * FLOW_UNITS_M3_H[before["unit"]]
+                after[key] = float(f"{m3_h / FLOW_UNITS_M3_H[unit]:.6g}")
