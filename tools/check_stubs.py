@@ -3,11 +3,7 @@
 The ports' stubs have the same module names, so pip puts each set in its own cache folder.
 """
 
-import subprocess
-import sys
 from pathlib import Path
-
-from platformdirs import user_cache_path
 
 PORTS = ("rp2", "esp32")
 STUBS_RELEASE = "1.29.0"

@@ -14,7 +14,9 @@ NETWORKS = ["pnn", "mlp", "deep-mlp"]
 def curved(rows, seed=0, noise=0.1):
     random = np.random.default_rng(seed)
     x = random.random((rows, 2))
-    return x, 10 + 3 * np.sin(5 * x[:, 0]) + 8 * (x[:, 1] - 0.5) ** 2 + random.normal(0, noise, rows)
+    return x, 10 + 3 * np.sin(5 * x[:, 0]) + 8 * (x[:, 1] - 0.5) ** 2 + random.normal(
+        0, noise, rows
+    )
 
 
 def test_a_small_pnn_is_exactly_the_parzen_average():
@@ -31,7 +33,9 @@ def test_fewer_centres_lose_more_and_say_so():
     x, y = curved(800)
     few, many = (pnn.fit(x, y, Options(rules=count), silent) for count in (5, 100))
     assert few.chosen["lost"]["mean_difference"] > 3 * many.chosen["lost"]["mean_difference"]
-    assert few.chosen["lost"]["rules_mae"] == pytest.approx(np.abs(few.rules.evaluate(x) - y).mean())
+    assert few.chosen["lost"]["rules_mae"] == pytest.approx(
+        np.abs(few.rules.evaluate(x) - y).mean()
+    )
     assert "800 centres were merged into 5" in few.notes[-1]
 
 

@@ -44,7 +44,11 @@ class BoardRun:
         return np.flatnonzero(~(self.duty_error <= TOLERANCE) | (self.alarms != self.host.alarms()))
 
     def columns(self) -> dict[str, np.ndarray]:
-        return {"board_dose_mg_l": self.dose_mg_l, "board_duty": self.duty, "board_alarms": self.alarms}
+        return {
+            "board_dose_mg_l": self.dose_mg_l,
+            "board_duty": self.duty,
+            "board_alarms": self.alarms,
+        }
 
 
 def board_settings(client: Client, candidate: Candidate, site: dict | None = None) -> dict:

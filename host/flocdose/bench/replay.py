@@ -72,7 +72,9 @@ def stretches(
     line, count = trace.timeline, len(trace)
     block = min(_BLOCK_ROWS, 1 + count // 100)
     for start in range(0, count, block):
-        part = [each[start : start + block].tolist() for each in (line.hold_s, line.gap_s, *readings)]
+        part = [
+            each[start : start + block].tolist() for each in (line.hold_s, line.gap_s, *readings)
+        ]
         for row, (hold_s, gap_s, *values) in enumerate(zip(*part, strict=True), start):
             water.update(zip(names, values, strict=True))
             site_water.with_permissive(water, standstill)

@@ -11,14 +11,7 @@ from flocboard.schema import COAGULANT
 from flocdose.bench import site_water
 from flocdose.bench.replay import Run, State
 from flocdose.bench.trace import JAR, RECORDED
-from flocdose.records.wording import counted
-
-
-def duration(seconds: float) -> str:
-    for unit, size_s, from_s in (("days", 86400, 172800), ("h", 3600, 7200), ("min", 60, 120)):
-        if seconds >= from_s:
-            return f"{seconds / size_s:,.1f}".removesuffix(".0") + f" {unit}"
-    return f"{seconds:.3g} s"
+from flocdose.wording import counted, duration
 
 
 @dataclass(frozen=True)
@@ -194,7 +187,9 @@ class Summary:
         found += [f"It refused {count:,}: {why}." for why, count in run.refused_jars.most_common(3)]
         return found
 
-    def lines(self, fixed_mg_l: float | None = None, price_per_kg: float | None = None) -> list[str]:
+    def lines(
+        self, fixed_mg_l: float | None = None, price_per_kg: float | None = None
+    ) -> list[str]:
         """The figures, for a terminal."""
         dose, use = self.run.columns["dose_mg_l"], self.use()
         dosing = dose[dose > 0] if dose.any() else dose

@@ -34,7 +34,9 @@ def timeline(times: np.ndarray) -> Timeline:
     holds_s = np.repeat(np.where(broken, usual_s, intervals_s) / sharing, sharing)
     ends_s = np.ceil(np.cumsum(holds_s) - 0.0005).astype(np.int64)
     gap_s = np.zeros(len(ms), np.int64)
-    gap_s[(firsts + sharing - 1)[broken]] = np.minimum(intervals_s[broken] - usual_s, _LONGEST_GAP_S)
+    gap_s[(firsts + sharing - 1)[broken]] = np.minimum(
+        intervals_s[broken] - usual_s, _LONGEST_GAP_S
+    )
     return Timeline(np.diff(ends_s, prepend=0), gap_s, usual_s, routine_s)
 
 

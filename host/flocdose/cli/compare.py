@@ -21,7 +21,7 @@ from flocdose.records.options import ReadOptions
 from flocdose.saving import refuse_overwrite, save
 
 if TYPE_CHECKING:
-    from flocdose.learn.compare import Comparison
+    pass
 
 
 class Split(StrEnum):

@@ -36,7 +36,9 @@ def command(
         raise InputError("The bench rig's probes are fixed. Leave out --bench or --model.")
     if bench:
         save(out, template.bench_rig_site(board_type))
-        print(f"Wrote {out} for a bench rig on a {board_type.title}. Next: flocdose configure {out}")
+        print(
+            f"Wrote {out} for a bench rig on a {board_type.title}. Next: flocdose configure {out}"
+        )
         return
     inputs, basis = template.PROBES, None
     if model:

@@ -12,6 +12,7 @@ from flocdose.cli.terminal import progress
 from flocdose.errors import InputError
 from flocdose.records.options import ReadOptions
 from flocdose.saving import refuse_overwrite, save
+from flocdose.wording import duration
 
 if TYPE_CHECKING:
     from flocdose.bench.on_board import BoardRun
@@ -83,7 +84,7 @@ def command(
     """Run a recorded trace through the firmware, and write its dose, duty and alarms by row."""
     from flocdose.bench import on_board
     from flocdose.bench.replay import replay
-    from flocdose.bench.summary import Summary, duration
+    from flocdose.bench.summary import Summary
     from flocdose.bench.trace import JAR, RECORDED, Candidate, bench_for, read_trace
     from flocdose.compiler.files import split_name
     from flocdose.records import write_csv
@@ -130,7 +131,9 @@ def command(
     extra = board.columns() if board else {}
     if against:
         other = runs[1].frame()[: len(trace)]
-        extra |= {f"other_{name}": other[name].to_numpy() for name in ("dose_mg_l", "duty", "alarms")}
+        extra |= {
+            f"other_{name}": other[name].to_numpy() for name in ("dose_mg_l", "duty", "alarms")
+        }
     write_csv(runs[0].frame(extra), output)
     summaries = [Summary(run) for run in runs]
     show_notes(summaries[0].notes())

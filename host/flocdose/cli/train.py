@@ -108,7 +108,7 @@ def command(
 
 def _summary(training: "Training") -> list[str]:
     from flocdose.learn import verdict
-    from flocdose.records.wording import counted
+    from flocdose.wording import counted
 
     model, output = training.model, training.model.output
     is_dose = model.made["kind"] != "estimate"

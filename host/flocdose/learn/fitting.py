@@ -11,7 +11,7 @@ from flocdose.learn.methods import method
 from flocdose.learn.options import Fit, Options, Progress, part, silent
 from flocdose.learn.samples import Samples
 from flocdose.model.sugeno import Model, Output
-from flocdose.records.wording import counted
+from flocdose.wording import counted
 
 DEFAULTS = Options()
 

@@ -14,7 +14,7 @@ from flocdose.learn.options import check_interval
 from flocdose.learn.samples import elapsed_s, in_unit, instants
 from flocdose.model.sugeno import Floats, Model
 from flocdose.records import ReadOptions, Records, read
-from flocdose.records.wording import counted
+from flocdose.wording import counted
 
 JAR = "jar_mg_l"
 

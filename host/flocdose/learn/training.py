@@ -14,7 +14,7 @@ from flocdose.learn.options import Curve, Fit, Options, Progress, part, silent
 from flocdose.learn.samples import Samples
 from flocdose.learn.verdict import HeldOut, Skill
 from flocdose.model.sugeno import Floats, Model
-from flocdose.records.wording import counted
+from flocdose.wording import counted
 
 if TYPE_CHECKING:
     from flocdose.records import Records

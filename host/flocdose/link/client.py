@@ -6,6 +6,7 @@ import time
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Callable
+from contextlib import suppress
 from types import TracebackType
 from typing import Any, Self
 
@@ -16,6 +17,7 @@ from flocdose.link.ports import find_port, open_port
 Progress = Callable[[float], None]
 
 PATIENCE_S = 10.0  # long enough for a board that restarts when its port opens
+RESTART_S = 60  # the longest that a board may take to come back
 _FIRST_WAIT_S = 0.25
 _LONGEST_WAIT_S = 2.0
 _PUT_BYTES = 96
@@ -38,6 +40,16 @@ def connect(port: str | None, patience_s: float = PATIENCE_S) -> "Client":
     except BaseException:
         stream.close()
         raise
+
+
+def reconnect(name: str) -> "Client":
+    """Connect to a board that is restarting. Native USB has no port meanwhile."""
+    give_up = time.monotonic() + RESTART_S
+    while time.monotonic() < give_up:
+        time.sleep(0.3)
+        with suppress(LinkError):
+            return connect(name)
+    raise LinkError(f"The board on {name} has not come back from its restart. Check the cable.")
 
 
 class Client:

@@ -5,6 +5,7 @@ from flocboard.consistency import unit_of
 from flocboard.grade import CLASS_NAMES
 from flocboard.quantities import FLOW_UNITS_M3_H
 from flocdose.link.advice import advice
+from flocdose.wording import duration
 
 _SOURCES = {
     "model": "from the model",
@@ -14,13 +15,6 @@ _SOURCES = {
     "ratio": "in ratio to another pump",
     "fixed": "a fixed dose",
 }
-
-
-def duration(seconds: float) -> str:
-    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * size:
-            return f"{seconds / size:.0f} {unit}"
-    return f"{seconds:.0f} s"
 
 
 def flow_text(status: dict) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from flocdose.errors import InputError
 from flocdose.records.stamps import NO_ZONE
-from flocdose.records.wording import counted
+from flocdose.wording import counted
 
 
 def newest_first(times: np.ndarray) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from flocdose.errors import InputError
 from flocdose.records.rows import Records
-from flocdose.records.wording import counted
+from flocdose.wording import counted
 
 SETTLED = "settled"  # the names under which these columns are read
 SAMPLE = "sample"

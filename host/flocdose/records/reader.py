@@ -23,7 +23,7 @@ from flocdose.records.stamps import NO_ZONE
 from flocdose.records.tables import Column, Table, gather
 from flocdose.records.times import read_times, split_times
 from flocdose.records.units import HELD_IN, Unit
-from flocdose.records.wording import counted
+from flocdose.wording import counted
 
 
 @dataclass

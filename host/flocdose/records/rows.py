@@ -8,7 +8,7 @@ import pandas as pd
 
 from flocboard.quantities import DOSE, DOSE_UNIT, QUANTITIES
 from flocdose.records.clocks import newest_first
-from flocdose.records.wording import SHOWN, counted, listed
+from flocdose.wording import SHOWN, counted, listed
 
 _PLAUSIBLE = QUANTITIES | {DOSE: (DOSE_UNIT, 0.0, np.inf)}
 

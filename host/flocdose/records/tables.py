@@ -13,7 +13,7 @@ from flocdose.records.judge import DATA, DOUBTFUL, SHIFTED, Judge
 from flocdose.records.layout import Layout
 from flocdose.records.sheets import Block, Sheet, cell_starts
 from flocdose.records.units import unit_named
-from flocdose.records.wording import counted, listed
+from flocdose.wording import counted, listed
 
 _UNIT_COLUMNS = ("unit", "units", "uom", "einheit", "unite", "unidad")
 _ZONE_COLUMNS = ("tzcd", "tz", "timezone", "utcoffset")

@@ -22,7 +22,7 @@ from flocdose.records.stamps import (
     split_stamps,
 )
 from flocdose.records.tables import Column, Table
-from flocdose.records.wording import counted, listed
+from flocdose.wording import counted, listed
 
 DAY_MS = 86_400_000
 ELAPSED_FROM = np.datetime64("2000-01-01", "ms")

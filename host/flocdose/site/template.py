@@ -95,7 +95,9 @@ def bench_rig_site(board: BoardType) -> str:
 
 
 def _contacts(board: BoardType) -> dict[str, Any]:
-    return {f"{job}_pin": board.suggested[job] for job in ("run_permissive", "healthy", "heartbeat")}
+    return {
+        f"{job}_pin": board.suggested[job] for job in ("run_permissive", "healthy", "heartbeat")
+    }
 
 
 def _transmitter(name: str, channel: str, unit: str) -> dict[str, Any]:

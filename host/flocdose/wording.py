@@ -1,4 +1,4 @@
-"""Phrases that the notes share."""
+"""Phrases that messages share."""
 
 from collections.abc import Sequence
 
@@ -18,3 +18,10 @@ def listed(word: str, lines: Sequence[int], count: int | None = None) -> str:
     if len(shown) == 1:
         return f"{word} {shown[0]}"
     return f"{word}s {', '.join(shown[:-1])} and {shown[-1]}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size_s in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size_s:
+            return f"{seconds / size_s:,.1f}".removesuffix(".0") + f" {unit}"
+    return f"{seconds:.3g} s"

@@ -1,0 +1,122 @@
+import json
+import sys
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from flocdose.cli.board import Port
+
+Show = Callable[[dict | None, dict[str, Any]], None]
+
+_TREND_POINTS = 40
+_BARS = "\u2581\u2582\u2583\u2584\u2585\u2586\u2587\u2588"
+_AWAY = "The board does not answer. Trying again."
+
+
+def command(
+    port: Port = None,
+    log: Annotated[
+        Path | None,
+        typer.Option(
+            "--log", "-o", metavar="FILE", help="Add each row to this .csv or .jsonl file."
+        ),
+    ] = None,
+    interval: Annotated[
+        float, typer.Option(min=0.05, max=86400, metavar="SECONDS", help="Between rows.")
+    ] = 1.0,
+    count: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Stop after this many readings.")
+    ] = None,
+    duration: Annotated[
+        float | None, typer.Option(min=0, metavar="SECONDS", help="Stop after this long.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each status as JSON.")] = False,
+) -> None:
+    """Watch a board live until Ctrl-C, and log what it reads and doses.
+
+    If the board is unplugged, the log gets a row that marks the gap, and goes on when it is back.
+    """
+    from flocdose.link import logs
+    from flocdose.link.watching import watch
+
+    if log:
+        from flocdose.records.growing import append
+
+    row: dict[str, Any] = {}
+    readings, started = 0, time.monotonic()
+    view = _live if sys.stdout.isatty() and not as_json else _lines
+    with (
+        suppress(KeyboardInterrupt),
+        closing(watch(port, interval)) as statuses,
+        view(as_json) as show,
+    ):
+        for status in statuses:
+            now = round(time.time(), 3 if interval < 1 else 0)
+            if status or (row and row["origin"] != "gap"):
+                row = logs.live_row(status, now) if status else logs.gap_row(row, now)
+                readings += bool(status)
+                if log and (used := append(log, row)) != log:
+                    print(f"{log} has other columns, so the log goes to {used}.", file=sys.stderr)
+                    log = used
+                show(status, row)
+            if readings == count or (
+                duration is not None and time.monotonic() - started >= duration
+            ):
+                break
+
+
+@contextmanager
+def _lines(as_json: bool) -> Iterator[Show]:
+    def show(status: dict | None, row: dict[str, Any]) -> None:
+        if not status:
+            print(f"{row['time']}  {_AWAY}", file=sys.stderr)
+        elif as_json:
+            print(json.dumps(status), flush=True)
+        else:
+            cells = (f"{k}={'-' if v in (None, '') else v}" for k, v in row.items() if k != "time")
+            print(row["time"], *cells, sep="  ", flush=True)
+
+    yield show
+
+
+@contextmanager
+def _live(as_json: bool) -> Iterator[Show]:
+    from rich.live import Live
+    from rich.text import Text
+
+    from flocdose.link.describing import describe
+
+    history: dict[str, deque] = defaultdict(lambda: deque(maxlen=_TREND_POINTS))
+
+    def show(status: dict | None, row: dict[str, Any]) -> None:
+        for name, value in row.items():
+            if isinstance(value, int | float) or name in history:
+                history[name].append(value)
+        width = max(map(len, history), default=0)
+        trends = [f"{name:<{width}}  {_trend(list(values))}" for name, values in history.items()]
+        top = describe(status) if status else _AWAY
+        text = Text("\n".join([f"{row['time']}   Ctrl-C stops", top, "", *trends]))
+        text.highlight_regex(
+            r"(?m)OPEN.*|SIMULATED.*|^  \S+ \(failure.*|The board does.*", "bold red"
+        )
+        live.update(text, refresh=True)
+
+    with Live(auto_refresh=False) as live:
+        yield show
+
+
+def _trend(values: list[float | None]) -> str:
+    known = [value for value in values if value is not None]
+    if not known:
+        return "no reading"
+    low, high = min(known), max(known)
+    bars = "".join(
+        " " if value is None else _BARS[round(7 * (value - low) / (high - low or 1))]
+        for value in values
+    )
+    return f"{bars:<{_TREND_POINTS}}  {low:.4g} to {high:.4g}"

@@ -1,0 +1,95 @@
+"""All that a board stores, as one file. docs/board-state.md has the format."""
+
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from flocboard import store
+from flocdose.errors import InputError, LinkError
+from flocdose.link.client import Client, Progress
+from flocdose.link.updating import check_platform
+from flocdose.saving import replacing
+
+FORMAT = "flocdose-backup"
+VERSION = 1
+LARGEST_BYTES = 4 << 20  # unpacked; more than any board's flash holds
+_MANIFEST = "backup.json"
+
+
+@dataclass(frozen=True)
+class Backup:
+    state: dict
+    files: dict[str, bytes]
+    firmware: str
+    simulated: bool
+
+    @property
+    def settings(self) -> dict | None:
+        data = self.files.get(store.settings_file(self.state["settings"]))
+        return json.loads(data) if data else None
+
+
+def take(client: Client, progress: Progress, prefixes: tuple[str, ...] = ("",)) -> Backup:
+    """Download the state, and the files whose names start with any of `prefixes`."""
+    listing = client.request("list")
+    sizes = {name: size for name, size in listing["files"].items() if name.startswith(prefixes)}
+    files: dict[str, bytes] = {}
+    for name in sorted(sizes):
+        files[name] = client.download(name, sizes[name])
+        progress(sum(map(len, files.values())) / (sum(sizes.values()) or 1))
+    return Backup(listing["state"], files, client.hello["firmware"], client.hello["simulated"])
+
+
+def save(backup: Backup, path: Path) -> None:
+    manifest = {"format": FORMAT, "version": VERSION, "firmware": backup.firmware}
+    manifest |= {"simulated": backup.simulated, "state": backup.state}
+    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(_MANIFEST, json.dumps(manifest, indent=1))
+        for name, data in backup.files.items():
+            archive.writestr(name, data)
+
+
+def load(path: Path) -> Backup:
+    unusable = InputError(
+        f"{path} is not a whole backup. Give a file that `flocdose backup` wrote."
+    )
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > LARGEST_BYTES:
+                raise unusable
+            files = {name: archive.read(name) for name in archive.namelist()}
+        manifest = json.loads(files.pop(_MANIFEST))
+        if manifest["format"] == FORMAT and manifest["version"] > VERSION:
+            raise InputError(f"{path} is from a newer flocdose. Upgrade flocdose.")
+        backup = Backup(manifest["state"], files, manifest["firmware"], manifest["simulated"])
+        if backup.state["settings"] and not backup.settings:
+            raise unusable
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError):
+        raise unusable from None
+    return backup
+
+
+def restore(client: Client, backup: Backup, progress: Progress) -> None:
+    """Send everything, then have the board adopt it in one step and restart."""
+    if backup.settings:
+        check_platform(client, backup.settings)
+    sent, total = 0, sum(map(len, backup.files.values())) or 1
+    for name, data in backup.files.items():
+        client.request("keep", name=name, crc=client.upload("file", data))
+        progress((sent := sent + len(data)) / total)
+    client.request("restore", crc=client.upload("file", store.seal(backup.state)))
+
+
+def verify(client: Client, backup: Backup) -> None:
+    listing = client.request("list")
+    keys = ("settings", "table", "previous")
+    if any(listing["state"][key] != backup.state[key] for key in keys) or any(
+        name not in listing["files"]
+        for name in store.referenced(backup.state)
+        if name in backup.files
+    ):
+        raise LinkError("The board does not hold the backup after its restart. Restore it again.")

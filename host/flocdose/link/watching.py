@@ -1,0 +1,32 @@
+"""Ask a board for its status again and again, through unplugs and restarts."""
+
+import time
+from collections.abc import Generator
+from contextlib import suppress
+
+from flocdose.errors import InputError, LinkError
+from flocdose.link.client import Client, connect
+
+_PATIENCE_S = 3
+
+
+def watch(port: str | None, interval_s: float) -> Generator[dict | None, None, None]:
+    """A status in each interval, or None while the board is away. It must be there at the start."""
+    client: Client | None = connect(port)
+    due = time.monotonic()
+    try:
+        while True:
+            status = None
+            # Without a named port the board is looked for anew, since its name can change.
+            with suppress(LinkError, InputError):
+                client = client or connect(port, _PATIENCE_S)
+                status = client.status()
+            if client and not status:
+                client.close()
+                client = None
+            yield status
+            due = max(due + interval_s, time.monotonic())
+            time.sleep(max(0, due - time.monotonic()))
+    finally:
+        if client:
+            client.close()
