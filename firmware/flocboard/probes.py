@@ -66,7 +66,7 @@ class Probe(Input):
         size, percent = SPIKES.get(self.quantity, ((high - low) / 100, 10))
         self._spike_size = spec.get("spike_size", size)
         self._spike_share = spec.get("spike_percent", percent) / 100
-        self._frozen_size = self._spike_size * _FROZEN_SHARE
+        self.frozen_size = self._spike_size * _FROZEN_SHARE
         self._spike_s, self._frozen_s = spec["spike_s"], spec["frozen_s"]
         self._has_value = False
         self._jump_s = -1  # when the reading left the believed value
@@ -91,7 +91,7 @@ class Probe(Input):
         self.trusted = self.ok and settled
 
         # A flow cell may drain while the plant stands, so a probe is judged only on moving water.
-        if not running or not self.ok or abs(self.value - self._anchor) > self._frozen_size:
+        if not running or not self.ok or abs(self.value - self._anchor) > self.frozen_size:
             self._anchor, self._moved_s = self.value, clock.s
         if running and not self.ok:
             seen.append(self._lost[self.needed])

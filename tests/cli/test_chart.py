@@ -70,7 +70,7 @@ def test_a_site_limits_the_doses_and_gives_feed_rates(chart, tmp_path):
 
 
 def test_an_unsafe_model_gets_no_chart(chart):
-    assert "dirtier water would get less" in chart(slopes=(9, 0, -3, 0), status=2)
+    assert "falls by 14.7 mg/L as turbidity rises" in chart(slopes=(9, 0, -3, 0), status=2)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from flocboard.quantities import QUANTITIES
+from flocboard.quantities import DOSED_PH, QUANTITIES, SETTLED, quantity_of
 from flocdose.site import files
 
 FLOW_M3_H = 50.0
@@ -17,10 +17,10 @@ _INSTRUMENTS = {
     "do": (9.0, 0, 25),
     "uv254": (0.15, 0, 5),
 }
-STEADY_WATER = {name: row[0] for name, row in _INSTRUMENTS.items()} | {
-    "flow": FLOW_M3_H,
-    "settled_turbidity": 1.0,
-    "dosed_ph": 6.8,
+# The same for treated water, with the site's limits.
+_TREATED = {SETTLED: (1.0, 0, 100, {"high": 5}), DOSED_PH: (6.8, 0, 14, {"low": 5.5, "high": 8.5})}
+STEADY_WATER = {name: row[0] for name, row in (_INSTRUMENTS | _TREATED).items()} | {
+    "flow": FLOW_M3_H
 }
 
 
@@ -53,6 +53,7 @@ def bench_site(
             name: _transmitter(name, channel, (ranges or {}).get(name))
             for name, channel in zip(names, channels, strict=False)
         },
+        "limits": {name: _TREATED[name][3] for name in names if name in _TREATED},
         "pumps": {
             "coagulant": {
                 "follow": "model",
@@ -78,9 +79,9 @@ def bench_site(
 
 def _transmitter(name: str, channel: str, wanted: tuple[float, float] | None) -> dict:
     low, high = wanted or (0.0, 1.0)
-    if name in _INSTRUMENTS:
-        _, bottom, top = _INSTRUMENTS[name]
-        top = top if high <= top else min(1.5 * high, QUANTITIES[name][2])
+    if known := _INSTRUMENTS.get(name) or _TREATED.get(name):
+        bottom, top = known[1:3]
+        top = top if high <= top else min(1.5 * high, QUANTITIES[quantity_of(name)][2])
         return {"kind": "current", "channel": channel, "at_4ma": bottom, "at_20ma": top}
     width = (high - low) or 1.0
     return {

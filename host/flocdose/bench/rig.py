@@ -1,6 +1,7 @@
 """The firmware on simulated hardware, with water at its probes and time under our control."""
 
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -89,12 +90,18 @@ class Rig:
 
     def run(self, seconds: int, records: bool = True) -> None:
         """Let time pass on the present water, in the longest steps that change no result."""
+        for _ in self.steps(seconds, records):
+            pass
+
+    def steps(self, seconds: int, records: bool = True) -> Iterator[int]:
+        """The same, yielding the length of each step once it is taken."""
         app, board = self.app, self.board
         for stride_s in app.clock.strides(seconds):
             board.now_ms += 1000 * stride_s
             app.step()
             if records:
                 app.keep_records()
+            yield stride_s
 
     def loop(self, ms: int) -> None:
         """Let time pass as the board's main loop does, pulses and cycling included."""

@@ -110,22 +110,17 @@ class Summary:
         return self._use(self.run.candidate.name, litres * self.pump["specific_gravity"])
 
     def baseline(self, fixed_mg_l: float | None = None) -> Use:
-        """A given fixed dose, else the trace's recorded dose, else the site's own fallback."""
-        doses: float | np.ndarray | None = None if fixed_mg_l else self.recorded()
-        name = "the recorded dose"
-        if doses is None:
-            doses = fixed_mg_l or self.pump.get("fallback_mg_l") or self.pump["dose_mg_l"]
-            name = f"a fixed {doses:g} mg/L"
+        name, doses = self.compared(fixed_mg_l)
         grams = float((doses * self.water_m3).sum())
         return self._use(name, grams / (10 * self.pump["strength_percent"]))
 
-    def recorded(self) -> np.ndarray | None:
-        """The recorded dose, each entry holding until the next."""
-        if RECORDED not in self.run.trace.rows:
-            return None
-        doses = self.run.trace.rows[RECORDED]
-        doses = doses.where(doses >= 0).ffill().bfill()
-        return None if doses.isna().all() else doses.to_numpy()
+    def compared(self, fixed_mg_l: float | None) -> tuple[str, float | np.ndarray]:
+        """A given fixed dose, else the trace's recorded dose, else the site's own fallback."""
+        recorded = self.run.trace.rows.get(RECORDED)
+        if not fixed_mg_l and recorded is not None and (recorded >= 0).any():
+            return "the recorded dose", recorded.where(recorded >= 0).ffill().bfill().to_numpy()
+        dose = fixed_mg_l or self.pump.get("fallback_mg_l") or self.pump["dose_mg_l"]
+        return f"a fixed {dose:g} mg/L", dose
 
     def _use(self, name: str, kg: float) -> Use:
         grams, m3 = kg * 10 * self.pump["strength_percent"], float(self.water_m3.sum())

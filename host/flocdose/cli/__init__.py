@@ -12,12 +12,37 @@ import typer
 from flocboard import VERSION
 from flocdose.errors import InputError, LinkError
 
-COMMANDS = (
-    *("demo", "train", "predict", "compare", "screen", "grade", "chart"),
-    *("compile", "import", "export", "replay", "scenario", "sim", "water"),
-    *("init", "install", "configure", "flash", "rollback", "status", "monitor"),
-    *("mode", "set", "ack", "jar", "calibrate", "log", "backup", "restore"),
-)
+COMMANDS = {
+    "demo": "Try the whole path on simulated data.",
+    "train": "Learn the dose from a plant's records.",
+    "predict": "Write a model's prediction for each row of a file.",
+    "compare": "Rank every training method on the same rows.",
+    "screen": "Find which probes are worth buying.",
+    "grade": "Grade water by a standard's class limits.",
+    "chart": "Write a dose chart for dosing by hand.",
+    "compile": "Compile models to the board's table, with its proof.",
+    "import": "Read a model from a MATLAB .fis file.",
+    "export": "Write a model as a MATLAB .fis file.",
+    "replay": "Run a recorded trace through the firmware.",
+    "scenario": "Inject faults, and check what must hold.",
+    "sim": "Run a simulated board.",
+    "water": "Change the simulator's water.",
+    "init": "Write a site file to fill in.",
+    "install": "Put the firmware on a board.",
+    "configure": "Send a site file to a board.",
+    "flash": "Put models on a board.",
+    "rollback": "Go back to the board's previous model.",
+    "status": "Show a board's mode, readings, doses and alarms.",
+    "monitor": "Watch a board live, and log it.",
+    "mode": "Set Off, Auto, Hand or Shadow.",
+    "set": "Enter a lab value or a flow, or change a setting.",
+    "ack": "Acknowledge alarms.",
+    "jar": "Give the board a jar test's result.",
+    "calibrate": "Calibrate a probe or a pump, step by step.",
+    "log": "Download history, events or jar tests as CSV.",
+    "backup": "Save all that a board stores to one file.",
+    "restore": "Put a backup on a board.",
+}
 
 
 def _show_version(wanted: bool) -> None:
@@ -48,7 +73,7 @@ def main(args: list[str] | None = None) -> None:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in args[:1] if args and args[0] in COMMANDS else COMMANDS:
-        app.command(name)(import_module(f"flocdose.cli.{name}").command)
+        app.command(name, short_help=COMMANDS[name])(import_module(f"flocdose.cli.{name}").command)
     try:
         app(args, prog_name="flocdose")
     except InputError as error:

@@ -47,7 +47,7 @@ def command(
         list[str] | None,
         typer.Option(
             metavar="A=B",
-            help="Unguided: keep these, each READING=STANDARD for a probe or DUTY=ML_MIN for a pump.",
+            help="Unguided: keep each READING=STANDARD of a probe, or DUTY=ML_MIN of a pump.",
         ),
     ] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Go back to the site's values.")] = False,

@@ -1,13 +1,14 @@
-"""What a model file may hold. Unknown keys, wrong types and numbers that are not finite fail."""
+"""What a model file may hold."""
 
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from flocboard import jar
 from flocboard.quantities import BASES
 from flocdose.model.sugeno import Shape, Transform
+from flocdose.strict import Strict, first_fault
 
 Name = Annotated[str, Field(min_length=1)]
 Number = Annotated[float, Field(ge=-1e100, le=1e100)]  # whose products cannot overflow
@@ -19,11 +20,7 @@ def _require(condition: bool, message: str) -> None:
         raise ValueError(message)
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
-
-
-class _Set(_Strict):
+class _Set(Strict):
     shape: Shape
     centre: Number
     width: Positive
@@ -35,7 +32,7 @@ class _Set(_Strict):
         return self
 
 
-class _Quantity(_Strict):
+class _Quantity(Strict):
     name: Name
     unit: str
     low: Number
@@ -74,13 +71,13 @@ class _Output(_Quantity):
         return self
 
 
-class _Rule(_Strict):
+class _Rule(Strict):
     premise: list[int | None] = Field(alias="if")
     then: list[Number]
     weight: Positive = 1.0
 
 
-class _Document(_Strict):
+class _Document(Strict):
     format: str
     version: Literal[1]
     output: _Output
@@ -119,8 +116,4 @@ def validate(document: dict[str, Any]) -> dict[str, Any]:
     try:
         return _Document.model_validate(document).model_dump()
     except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"]))
-        reason = fault["msg"].removeprefix("Value error, ")
-        reason = reason[0].lower() + reason[1:]
-        raise ValueError(f"at {place}, {reason}" if place else reason) from None
+        raise ValueError(first_fault(error)) from None

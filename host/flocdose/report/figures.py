@@ -13,6 +13,7 @@ from matplotlib.rcsetup import cycler
 
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0b66a8", "#d55e00", "#00876c", "#9a5ba6", "#66717c"
 
+RED = "#b3261e"
 _NARROW_IN, _WIDE_IN = 4.4, 10.4
 _STYLE: Any = {
     "axes.axisbelow": True,
@@ -58,11 +59,29 @@ def picture(
     return Picture(title, caption, narrow, _embed(draw, _WIDE_IN, height_in) if wide else None)
 
 
+def png(draw: Callable[[Figure], object], title: str, height_in: float) -> bytes:
+    return _image(
+        lambda figure: (draw(figure), figure.suptitle(title)),
+        _WIDE_IN,
+        height_in,
+        format="png",
+        dpi=90,
+    )
+
+
 def _embed(draw: Callable[[Figure], object], width_in: float, height_in: float) -> str:
+    blank = {"Date": None, "Creator": None}
+    image = _image(draw, width_in, height_in, format="svg", dpi=160, metadata=blank)
+    return "data:image/svg+xml;base64," + b64encode(image).decode()
+
+
+def _image(
+    draw: Callable[[Figure], object], width_in: float, height_in: float, **how: Any
+) -> bytes:
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(width_in, height_in), layout="constrained")
         draw(figure)
         image = BytesIO()
-        figure.savefig(image, format="svg", dpi=160, metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + b64encode(image.getvalue()).decode()
+        figure.savefig(image, **how)
+    return image.getvalue()

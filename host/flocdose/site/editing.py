@@ -13,12 +13,19 @@ from flocdose.site import files, hardware
 
 
 def edited(settings: dict, texts: dict[str, str]) -> dict:
-    """Checked settings with each value given as in TOML, or as "default" to remove it."""
-    changed = copy.deepcopy(settings)
-    values = {_path(settings, name): _value(text) for name, text in texts.items()}
+    """As `changed`, for values that were typed."""
+    return changed(
+        settings, {name: _value(text) for name, text in texts.items()}, "Nothing was changed"
+    )
+
+
+def changed(settings: dict, given: dict[str, Any], source: str) -> dict:
+    """Checked settings with these values. The value "default" removes a setting."""
+    result = copy.deepcopy(settings)
+    values = {_path(settings, name): value for name, value in given.items()}
     for path, value in values.items():
         *titles, key = path.split(".")
-        section = changed
+        section = result
         for title in titles:
             section = section.setdefault(title, {})
         if value == "default":
@@ -26,8 +33,8 @@ def edited(settings: dict, texts: dict[str, str]) -> dict:
         else:
             section[key] = value
     if "flow.unit" in values:
-        _keep_flows(settings["flow"], changed["flow"], values)
-    return files.checked(changed, "Nothing was changed")
+        _keep_flows(settings["flow"], result["flow"], values)
+    return files.checked(result, source)
 
 
 def _path(settings: dict, name: str) -> str:

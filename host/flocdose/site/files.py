@@ -21,21 +21,29 @@ BLANK = "?"  # in a new site file, where the installer must give a value
 
 
 def load(path: Path) -> dict:
+    return parse(read_text(path), str(path))
+
+
+def read_text(path: Path) -> str:
     from charset_normalizer import from_bytes
 
     if path.stat().st_size > LARGEST_BYTES:
-        raise InputError(f"{path} is over {LARGEST_BYTES // 1024} KiB, so it is not a site file.")
-    return parse(str(from_bytes(path.read_bytes()).best() or ""), str(path))
+        raise InputError(f"{path} is over the limit of {LARGEST_BYTES // 1024} KiB for TOML files.")
+    return str(from_bytes(path.read_bytes()).best() or "")
 
 
-def parse(text: str, source: str) -> dict:
+def parse_toml(text: str, source: str) -> dict:
     try:
-        given = tomllib.loads(text)
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f"{source} is not valid TOML: {error}. Write each setting once, as name = value, with "
             'text in straight "quotes", a point for decimals, and true or false in lower case.'
         ) from None
+
+
+def parse(text: str, source: str) -> dict:
+    given = parse_toml(text, source)
     if blanks := list(_blanks(given, "")):
         listing = "".join(f"\n  {_place(source, text, path)}: {path}" for path in blanks)
         raise InputError(f'These have no safe default. Replace each "{BLANK}":{listing}')

@@ -94,7 +94,7 @@ KEYS = {
         "follow": "model, ratio (to another pump's dose) or fixed",
         "drive": "pwm, or strokes for a metering pump's pulse input",
         "output": "The name of the model's output that it follows",
-        "fallback_mg_l": "A dose that treats your usual water, for when a probe or the model is lost",
+        "fallback_mg_l": "A dose that treats your usual water, for when a probe or model is lost",
         "storm_curve": "Pairs of [NTU, mg/L] from jar tests, for water above the trained range",
         "leader": "The pump whose dose it follows",
         "ratio": "Its mg/L for each mg/L of the leader's",

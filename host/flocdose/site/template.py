@@ -13,7 +13,7 @@ from flocdose.site.files import BLANK
 
 PROBES = dict.fromkeys(("turbidity", "ph", "conductivity"), "")
 _OPENING = f"""\
-# A flocdose site. docs/settings.md lists every setting, and docs/commissioning.md draws this wiring.
+# A flocdose site. docs/settings.md lists every setting, and docs/commissioning.md the wiring.
 # Replace each "{BLANK}": those values have no safe default. Text goes in quotes and numbers do not.
 # Remove the # before a setting or a section to use it. Then: flocdose configure --check
 """

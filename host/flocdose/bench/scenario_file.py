@@ -1,0 +1,86 @@
+"""What a scenario file may say. docs/bench.md describes it."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from flocdose.errors import InputError
+from flocdose.site import files
+from flocdose.strict import Strict, first_fault
+
+SHIPPED = Path(__file__).with_name("scenarios")
+LONGEST_S = 400 * 86400
+_UNITS_S = {"s": 1, "min": 60, "h": 3600, "day": 86400, "days": 86400}
+
+Time = str | int
+Condition = Literal["dead", "frozen", "above", "normal", "open", "closed"]
+Pump = Literal["on", "off", "full"] | None
+
+
+class Action(Strict):
+    time: Time
+    water: dict[str, float | Condition] = {}
+    drift: dict[str, float] = {}  # an hour
+    noise: dict[str, Annotated[float, Field(ge=0)]] = {}  # standard deviation
+    damage: Literal["table", "settings"] | None = None
+    reboot: Literal["power", "crash"] | None = None
+    mode: Literal["off", "auto", "hand", "shadow"] | None = None
+    dose: float | None = None
+    lasting: Time | None = None
+    ack: bool = False
+    jar: float | None = None
+    calibrate: str | None = None
+
+
+class Expectation(Strict):
+    start: Time = Field(alias="from")
+    to: Time | None = None
+    coagulant: Pump = None
+    flocculant: Pump = None
+    ph_correction: Pump = None
+    dose: (
+        Annotated[list[float], Field(min_length=2, max_length=2)]
+        | Literal["unchanged", "not lower", "fallback"]
+        | None
+    ) = None
+    mode: Literal["off", "auto", "hand", "shadow"] | None = None
+    contact: Literal["open", "closed"] | None = None
+    alarms: list[str] = []
+    no_alarms: list[str] | Literal[True] = []
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not any(getattr(self, key) for key in self.model_fields_set - {"start", "to"}):
+            raise ValueError("it expects nothing")
+        return self
+
+
+class Scenario(Strict):
+    title: str
+    needs: list[str] = []
+    site: dict[str, Any] = {}
+    at: list[Action] = []
+    expect: list[Expectation] = Field(min_length=1)
+
+
+def load(path: Path) -> Scenario:
+    try:
+        return Scenario.model_validate(files.parse_toml(files.read_text(path), str(path)))
+    except ValidationError as error:
+        raise InputError(f"{path}: {first_fault(error)}. See docs/bench.md.") from None
+
+
+def seconds(time: Time, settings: dict) -> int:
+    """A sum such as "10 min + hold_s". A name is the longest of the site's settings so named."""
+    total = 0.0
+    for term in str(time).lower().split("+"):
+        amount = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*(s|min|h|days?)?\s*", term)
+        named = [v for k, v in files.flatten(settings).items() if k.endswith(f".{term.strip()}")]
+        if not amount and not (named and term.strip().endswith("_s")):
+            raise InputError(f'{time!r} is not a time. Give one such as "90 s" or "2 h + hold_s".')
+        total += float(amount[1]) * _UNITS_S[amount[2] or "s"] if amount else max(named)
+    if total > LONGEST_S:
+        raise InputError(f"{time!r} is over the limit of {LONGEST_S // 86400} days.")
+    return round(total)

@@ -1,0 +1,71 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flocdose.cli.reading import show_notes
+
+_NEXT = """
+With your own records:
+  flocdose train records.csv --target DOSE --input turbidity=COLUMN --input ph=COLUMN -o model.json
+  flocdose replay model.json trace.csv --time COLUMN -o replay.csv --report replay.html
+  flocdose sim                              (a simulated board; it prints its PORT)
+  flocdose flash model.json --port PORT
+  flocdose monitor --port PORT
+For a real board, start with: flocdose init --board pico"""
+
+
+def command(
+    out: Annotated[
+        Path, typer.Option("--out", "-o", metavar="DIR", help="The folder to write.")
+    ] = Path("flocdose-demo"),
+) -> None:
+    """Train, compile, flash a simulator and run a storm, all on simulated data."""
+    from flocdose.bench import simulated
+    from flocdose.bench.replay import replay
+    from flocdose.bench.rig import Rig
+    from flocdose.bench.summary import Summary
+    from flocdose.bench.trace import Candidate, bench_for, read_trace
+    from flocdose.learn.training import train
+    from flocdose.model import files
+    from flocdose.records import read, write_csv
+    from flocdose.report.figures import png
+    from flocdose.report.replay import draw_timeline, height_in, replay_report
+    from flocdose.saving import save
+
+    history, storm = out / "simulated-history.csv", out / "simulated-storm.csv"
+    write_csv(simulated.history(), history)
+    write_csv(simulated.storm(), storm)
+    print("1. Made a SIMULATED plant history and storm. Never dose real water by them.")
+
+    inputs = ["turbidity", "ph", "conductivity"]
+    records = read([history], {name: name for name in [*inputs, "dose"]}, time=["time"])
+    training = train(records, "dose", inputs)
+    files.save(training.model, out / "demo-model.json")
+    print(f"2. Trained on {len(records):,} jar tests. {training.verdict}")
+
+    candidate = Candidate.load([out / "demo-model.json"])
+    save(out / "demo-table.bin", candidate.data)
+    print(f"3. Compiled and proved a table of {len(candidate.data):,} bytes.")
+
+    trace = read_trace([storm], [candidate])
+    settings = bench_for(trace, [candidate])
+    with Rig.running(settings, candidate.data).connect() as board:
+        status = board.status()
+    print(
+        f"4. Flashed the simulator. It runs model {status['model']}, and doses "
+        f"{status['dose_mg_l']:.3g} mg/L at duty {status['duty']:.1%}."
+    )
+
+    summary = Summary(replay(trace, candidate, settings))
+    write_csv(summary.run.frame(), out / "demo-replay.csv")
+    save(
+        out / "demo-storm.png",
+        png(
+            lambda figure: draw_timeline(figure, [summary]), "A simulated storm", height_in(summary)
+        ),
+    )
+    save(out / "demo-report.html", replay_report([summary], "a simulated storm", None, None))
+    print("5. Ran the storm through the firmware, with the pH probe dead for a while:")
+    show_notes(f"     {line}" for line in summary.lines())
+    show_notes([f"The files are in {out}. Open demo-storm.png or demo-report.html.", _NEXT])
