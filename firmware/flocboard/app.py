@@ -4,13 +4,11 @@ import json
 
 from flocboard import VERSION, ages, telemetry
 from flocboard.clock import PERIOD_MS, Clock, ticks_since
-from flocboard.consistency import check_site, check_table
-from flocboard.control import Controller
+from flocboard.control import OFF, SHADOW, Controller
 from flocboard.errors import Refused
 from flocboard.journal import Journal
-from flocboard.modbus import Modbus
+from flocboard.overlays import forget
 from flocboard.recent import Recent
-from flocboard.settings import resolve
 from flocboard.store import Store, settings_file, table_file
 from flocboard.table import CAPACITY, Table
 from flocboard.wiring import Wiring
@@ -19,6 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from flocboard.modbus import Modbus
     from flocboard.rehearsal import Rehearsal
 
 RECORD_S = 900
@@ -34,9 +33,9 @@ class Restart(Exception):
 
 
 class App:
-    def __init__(self, board: "Any") -> None:
+    def __init__(self, board: "Any", table: Table) -> None:
         """Do the least that makes the board safe: its outputs go to idle."""
-        self.board = board
+        self.board, self.table = board, table
         self.clock = Clock()
         self.store = Store(board.files)
         self.state = self.store.state
@@ -49,7 +48,7 @@ class App:
         self.settings: dict | None = None
         self.controller: Controller | None = None
         self.rehearsal: Rehearsal | None = None
-        self.modbus = Modbus(self)
+        self.modbus: Modbus | None = None
         self.recent = Recent()
         self.links: list = []
         self.restart: str | None = None
@@ -67,7 +66,6 @@ class App:
 
     def start(self) -> None:
         state, event = self.state, self.journal.event
-        self.table = Table()
         event("boot", f"{state['stop'] or ('watchdog' if self.crashed else 'power on')}; {VERSION}")
         # A crash takes seconds, but the ages on file may be a whole saving interval behind.
         if ages.after_boot(state, RECORD_S if self.crashed else None):
@@ -90,8 +88,13 @@ class App:
         files = self.board.files
         if files.size(name) > _MOST_SETTINGS_BYTES or files.crc(name) != crc:
             raise Refused("The settings are damaged. Send them again with `flocdose configure`.")
-        settings = resolve(json.loads(files.read(name)))
+        forget()
+        settings = _resolved(json.loads(files.read(name)))
+        forget()
+        from flocboard.consistency import check_site
+
         check_site(settings)
+        forget()
         return settings
 
     def read_table(self, name: str) -> None:
@@ -102,6 +105,8 @@ class App:
 
     def activate(self) -> None:
         """Run on the present settings, with the stored table or else the one before it."""
+        from flocboard.matching import check_table
+
         settings = self.settings
         for table_id in (self.state["table"], self.state["previous"]):
             try:
@@ -116,12 +121,26 @@ class App:
         else:
             self.table.clear()
         self.wiring.connect(settings)
+        if self.wiring.uart and not self.modbus:
+            from flocboard.modbus import Modbus
+
+            self.modbus = Modbus(self)
         self.rehearsal = None
         if settings and self.controller:
             self.controller.configure(settings, self.table)
         elif settings:
             event = self.journal.event
             self.controller = Controller(settings, self.table, self.state, self.clock, event)
+
+    def configured(self) -> Controller:
+        if not self.controller:
+            raise Refused("The board has no settings yet. Run `flocdose configure` first.")
+        return self.controller
+
+    def require_idle(self, what: str) -> None:
+        controller = self.controller
+        if controller and (controller.mode not in (OFF, SHADOW) or controller.drawdown):
+            raise Refused(f"The board is dosing, and {what} needs the mode Off or Shadow.")
 
     def poll(self) -> bool:
         """One pass of the main loop. True if it took a control step."""
@@ -134,18 +153,20 @@ class App:
             self.step()
         else:
             # Each takes one request at most, so that no flood can keep a step waiting.
-            self.modbus.poll()
+            if self.modbus:
+                self.modbus.poll()
             for link in self.links:
                 link.poll()
         if self._stepped_ms == stepped_ms:  # a request that changes anything takes a step too
             return False
         self.keep_records()
+        forget()
         return True
 
     def idle_ms(self) -> int:
         """How long the loop may sleep, unless a byte comes over USB."""
         left_ms = PERIOD_MS - ticks_since(self._stepped_ms, self.board.ticks_ms())
-        return max(0, min(left_ms, self.modbus.idle_ms() or _IDLE_MS))
+        return max(0, min(left_ms, (self.modbus and self.modbus.idle_ms()) or _IDLE_MS))
 
     def step(self) -> None:
         """One control step, over however long has passed since the last."""
@@ -225,3 +246,9 @@ class App:
         asked = isinstance(error, Restart)
         self.state["stop"] = error.args[0] if asked else ("error " + repr(error))[:80]
         self.save()
+
+
+def _resolved(given: dict) -> dict:
+    from flocboard.settings import resolve
+
+    return resolve(given)

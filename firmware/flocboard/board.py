@@ -8,17 +8,19 @@ import time
 import machine
 import micropython
 
-from flocboard.app import App, Restart
 from flocboard.folder import Folder
-from flocboard.protocol import Link
 from flocboard.sensors import Ads1115, Ds18b20, OnChipAdc, PulseRate
+from flocboard.table import Table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from flocboard.app import App
+
 _WATCHDOG_MS = 5000
 _RESCUE_MS = 3000  # after a crash, Ctrl-C reaches the REPL for this long
+_COLLECT_BYTES = 16384  # collecting this often keeps what lasts packed together
 _ESP32 = sys.platform == "esp32"
 
 
@@ -133,9 +135,8 @@ class Usb:
         self._byte = bytearray(1)
 
     def wait(self, timeout_ms: int) -> bool:
-        if (
-            _ESP32 and 0 < timeout_ms < 10
-        ):  # its poll sleeps in whole 10 ms ticks, too long for Modbus
+        # An ESP32's poll sleeps in whole 10 ms ticks, which is too long for Modbus.
+        if _ESP32 and 0 < timeout_ms < 10:
             time.sleep_ms(timeout_ms)
             timeout_ms = 0
         for _ in self._incoming.ipoll(timeout_ms):
@@ -197,7 +198,12 @@ class Board:
 
 def start() -> None:
     """Run the controller. However it stops, the pumps stop first."""
-    app = App(Board())
+    gc.collect()
+    table = Table()  # before the other modules break the heap into pieces too small for it
+    gc.threshold(_COLLECT_BYTES)
+    from flocboard.app import App, Restart
+
+    app = App(Board(), table)
     if app.enters_maintenance():
         return
     if app.crashed:
@@ -214,7 +220,9 @@ def start() -> None:
             machine.reset()
 
 
-def _run(app: App) -> None:
+def _run(app: "App") -> None:
+    from flocboard.protocol import Link
+
     watchdog = machine.WDT(timeout=_WATCHDOG_MS)
     micropython.kbd_intr(-1)  # a stray 0x03 on the line is noise, not an order to stop dosing
     usb = Usb()

@@ -1,85 +1,79 @@
-"""Fit a probe to its standards, within the limits that a sound probe meets."""
+"""The operator's requests that calibrate a probe or a pump."""
 
 from flocboard.errors import Refused, bounded
-from flocboard.signals import span, temperature_effect
+from flocboard.operations import change, named, of_kind, with_entry
+from flocboard.outlook import confirm_ratio
+from flocboard.points import check_points
+from flocboard.probes import Probe
+from flocboard.standards import fit_probe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.probes import Probe
+    from typing import Any
 
-PH_MV_PER_UNIT = 59.16
-_PH_SLOPE_PERCENT = (90, 105)
-_PH_ZERO_MV = 30
-_GAIN = (0.75, 1.33)
-_ZERO_SHARE = 0.02  # of the probe's span
-_CURE = "Check the standards, clean the probe and try again; if it fails again, replace it."
+    from flocboard.app import App
 
-# A calibration describes the hardware as these settings do, and lapses when one changes.
-_DEPENDS_ON = (
-    "kind channel shunt_ohm at_4ma at_20ma low_v high_v at_low_v at_high_v divider compensate "
-    "drive pwm_hz strokes_per_minute pulse_ms curve"
-)
+LONGEST_DRAWDOWN_S = 300
+_DRAWDOWN_POINTS = (3, 5, (0.001, 1), (0.001, 100000))
 
 
-def still_holds(before: dict, after: dict) -> bool:
-    return all(before.get(key) == after.get(key) for key in _DEPENDS_ON.split())
+def hold_probe(app: "App", name: str, held: bool) -> None:
+    """Take a probe out of service to calibrate it, or put it back once it has settled again."""
+    probe, timing = (
+        named(of_kind(app, Probe), name, "a probe"),
+        app.configured().settings["timing"],
+    )
+    if held or probe.held_until_s > app.clock.s:
+        probe.held_until_s = app.clock.s + timing["calibration_s" if held else "settle_s"]
+        app.step()
 
 
-def fit_probe(probe: "Probe", points: list) -> list[float]:
-    """[gain, offset] from points of [nominal reading, standard's value, its degrees C or None]."""
-    is_ph = probe.quantity == "ph"
-    bounded(len(points), 2 if is_ph else 1, 3, "The number of standards")
-    pairs = []
-    for nominal, standard, celsius in points:
-        bounded(nominal, -1e6, 1e6, "A reading")
-        bounded(standard, 0, 1e6, "A standard")
-        if probe.thermometer:
-            pivot, factor = temperature_effect(probe.quantity, bounded(celsius, 0, 45, "Degrees C"))
-            standard = pivot + factor * (standard - pivot)
-        pairs.append((nominal, standard))
-    gain, offset = _line(pairs)
-    low, high = span(probe.spec)
-    if is_ph:
-        _accept_electrode(pairs, gain, offset)
-    elif not _GAIN[0] <= gain <= _GAIN[1]:
-        raise Refused(
-            f"The probe reads {100 / gain:.0f}% of the standard, and 75 to 133% passes. {_CURE}"
-        )
-    elif abs(offset) > _ZERO_SHARE * (high - low):
-        raise Refused(f"The probe's zero is out by {offset:.4g}, over 2% of its range. {_CURE}")
-    for nominal, standard in pairs:
-        if abs(gain * nominal + offset - standard) > (
-            0.1 if is_ph else 0.05 * max(pairs)[1] + 0.01
-        ):
-            raise Refused(f"The standards do not lie on one line. {_CURE}")
-    return [gain, offset]
+def sample_probe(app: "App", name: str) -> dict:
+    probe = named(of_kind(app, Probe), name, "a probe")
+    thermometer = probe.thermometer
+    return {
+        "nominal": probe.nominal,
+        "reading": probe.reading,
+        "celsius": thermometer.reading if thermometer else None,
+        "held_s": max(0, probe.held_until_s - app.clock.s),
+    }
 
 
-def _line(pairs: list[tuple[float, float]]) -> tuple[float, float]:
-    if len(pairs) == 1:
-        nominal, standard = pairs[0]
-        if not standard:
-            return 1.0, -nominal
-        pairs = pairs + [(0.0, 0.0)]
-    mean_x = sum(x for x, _ in pairs) / len(pairs)
-    mean_y = sum(y for _, y in pairs) / len(pairs)
-    together = sum((x - mean_x) * (y - mean_y) for x, y in pairs)
-    if together <= 0:
-        raise Refused(f"The readings do not rise with the standards. {_CURE}")
-    gain = together / sum((x - mean_x) ** 2 for x, _ in pairs)
-    return gain, mean_y - gain * mean_x
+def calibrate(app: "App", name: str, points: list | None, sure: bool = False) -> "Any":
+    """Keep a probe's or a pump's calibration, or with no points go back to the site's values."""
+    controller, result = app.configured(), None
+    analog = {key: probe for key, probe in of_kind(app, Probe).items() if "channel" in probe.spec}
+    analog.update({pump.name: pump for pump in controller.pumps})
+    subject = named(analog, name, "an analog probe or a pump")
+    if points is not None and isinstance(subject, Probe):
+        result = fit_probe(subject, points)
+    elif points is not None:
+        check_points("The pump's curve of duty and mL/min", points, _DRAWDOWN_POINTS)
+        for duty, ml_min in () if sure else points:
+            confirm_ratio(f"the mL/min at duty {duty:g}", subject.ml_min_at(duty), ml_min)
+        result = points
+    entry = {"result": result, "unix_s": app.clock.unix_s()} if result else None
+    changes = {"calibrations": with_entry(app.state["calibrations"], name, entry)}
+    # A probe that is in a standard says nothing about the dose, and its fit has limits instead.
+    sure = sure or isinstance(subject, Probe)
+    change(app, changes, sure, "calibration", f"{name} {result or 'cleared'}")
+    return result
 
 
-def electrode(gain: float, offset: float) -> tuple[float, float]:
-    """A pH calibration as the electrode's slope in percent and its mV at pH 7."""
-    return 100 / gain, (7 - (7 - offset) / gain) * PH_MV_PER_UNIT
+def drawdown(app: "App", pump: str, duty: float, seconds: int) -> None:
+    """The one way to run a pump without water: a bounded test into a measuring cylinder."""
+    controller = app.configured()
+    app.require_idle("a drawdown test")
+    named({each.name: each for each in controller.pumps}, pump, "a pump")
+    bounded(duty, 0.001, 1, "The duty")
+    seconds = int(bounded(seconds, 1, LONGEST_DRAWDOWN_S, "The test's length in seconds"))
+    if app.rehearsal:
+        raise Refused("A replay is holding the pumps off. Wait for it to end.")
+    controller.drawdown = [pump, duty, seconds * 1000]
+    app.journal.event("drawdown", f"{pump} at duty {duty:g} for {seconds} s")
+    app.step()
+    if not controller.drawdown:
+        raise Refused(f"The {pump} pump is tripped. Clear its alarm first.")
 
 
-def _accept_electrode(pairs: list[tuple[float, float]], gain: float, offset: float) -> None:
-    if max(y for _, y in pairs) - min(y for _, y in pairs) < 2:
-        raise Refused("The buffers must be at least 2 pH apart, such as 4 and 7.")
-    slope, zero_mv = electrode(gain, offset)
-    if not _PH_SLOPE_PERCENT[0] <= slope <= _PH_SLOPE_PERCENT[1]:
-        raise Refused(f"The electrode's slope is {slope:.1f}%, and 90 to 105% passes. {_CURE}")
-    if abs(zero_mv) > _PH_ZERO_MV:
-        raise Refused(f"The electrode gives {zero_mv:.0f} mV at pH 7, over 30 from zero. {_CURE}")
+VERBS = {"hold": hold_probe, "sample": sample_probe, "calibrate": calibrate, "drawdown": drawdown}

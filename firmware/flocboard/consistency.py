@@ -1,73 +1,71 @@
-"""Rules that tie settings to each other, and a table to a site."""
+"""Rules that tie settings to each other."""
 
-from flocboard.errors import Refused, bounded
-from flocboard.quantities import DOSE_UNIT, DOSED_PH, QUANTITIES, SETTLED, quantity_of
-from flocboard.schema import COAGULANT, PH_PUMP, PUMPS
+from flocboard.errors import bounded, need
+from flocboard.quantities import (
+    COAGULANT,
+    DOSED_PH,
+    PH_PUMP,
+    PUMPS,
+    QUANTITIES,
+    SETTLED,
+    quantity_of,
+)
 from flocboard.signals import MEASURES, plausible_range, span
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from flocboard.table import Table
-
 _RESERVED = PUMPS + ("flow", "run_permissive", "time", "mode", "dose", "duty", "alarms")
-
-
-def _need(condition: object, message: str) -> None:
-    if not condition:
-        raise Refused(message)
 
 
 def check_site(settings: dict) -> None:
     """Refuse resolved settings that are each in bounds but unsafe or useless together."""
     flow = settings["flow"]
-    _need(
+    need(
         flow["kind"] in ("current", "pulses") or "run_permissive_pin" in settings["contacts"],
         "flow.kind gives no way to know that water has stopped. "
         "Use a flow meter, or wire contacts.run_permissive_pin.",
     )
-    _need(
+    need(
         flow["nominal"] <= flow.get("at_20ma", flow["nominal"]),
         "flow.nominal is more than the meter's flow.at_20ma. Give both in flow.unit.",
     )
     for name, spec in settings["inputs"].items():
         _check_input(name, spec, settings)
     for name, limit in settings["limits"].items():
-        _need(
+        need(
             ("low" in limit or "high" in limit) and limit.get("low", -1e9) < limit.get("high", 1e9),
             f"limits.{name} needs low, high, or both with low the smaller.",
         )
-    _need(COAGULANT in settings["pumps"], "pumps.coagulant is missing. Every site needs it.")
+    need(COAGULANT in settings["pumps"], "pumps.coagulant is missing. Every site needs it.")
     for name, spec in settings["pumps"].items():
         _check_pump(name, spec, settings)
 
 
 def _check_input(name: str, spec: dict, settings: dict) -> None:
     place, kind, quantity = f"inputs.{name}", spec["kind"], quantity_of(name)
-    _need(name not in _RESERVED, f"{place} has a name that is taken. Rename it.")
-    _need(
+    need(name not in _RESERVED, f"{place} has a name that is taken. Rename it.")
+    need(
         MEASURES.get(kind, quantity) == quantity,
         f"{place}.kind is {kind}, which measures {MEASURES.get(kind)}. Change one of them.",
     )
-    _need(
+    need(
         kind != "sen0189" or settings["site"]["bench"],
         f"{place}.kind is sen0189, which is too coarse to dose drinking water by. "
         "Use a 4-20 mA turbidimeter, or set site.bench = true for a bench rig.",
     )
     if quantity in QUANTITIES:
         unit = QUANTITIES[quantity][0]
-        _need(spec.get("unit", unit) == unit, f"{place}.unit must be {unit}, and its range too.")
-    _need(spec.get("low_v", 0) < spec.get("high_v", 1), f"{place}.high_v must be above low_v.")
+        need(spec.get("unit", unit) == unit, f"{place}.unit must be {unit}, and its range too.")
+    need(spec.get("low_v", 0) < spec.get("high_v", 1), f"{place}.high_v must be above low_v.")
     low, high = span(spec)
-    _need(low < high, f"{place} gives the same reading at both ends of its signal. Correct one.")
+    need(low < high, f"{place} gives the same reading at both ends of its signal. Correct one.")
     low, high = plausible_range(name, spec)
-    _need(low < high, f"{place}.plausible_high must be above plausible_low.")
+    need(low < high, f"{place}.plausible_high must be above plausible_low.")
     if spec.get("compensate"):
-        _need(
+        need(
             quantity in ("ph", "conductivity") and "temperature" in settings["inputs"],
             f"{place}.compensate is for pH or conductivity, and needs [inputs.temperature]. "
             "Add that, or set it to false.",
         )
-    _need(
+    need(
         name != SETTLED or "high" in settings["limits"].get(SETTLED, ()),
         f"{place} is there to raise an alarm. Add [limits.{SETTLED}] with high.",
     )
@@ -75,97 +73,45 @@ def _check_input(name: str, spec: dict, settings: dict) -> None:
 
 def _check_pump(name: str, spec: dict, settings: dict) -> None:
     place, low, high = f"pumps.{name}", spec["min_mg_l"], spec["max_mg_l"]
-    _need(low < high, f"{place}.max_mg_l must be above min_mg_l.")
-    _need(low or name != COAGULANT, f"{place}.min_mg_l must be above 0: no water may go undosed.")
+    need(low < high, f"{place}.max_mg_l must be above min_mg_l.")
+    need(low or name != COAGULANT, f"{place}.min_mg_l must be above 0: no water may go undosed.")
     for key in ("fallback_mg_l", "dose_mg_l"):
         bounded(spec.get(key, low), low, high, f"{place}.{key}, to be inside the dose limits,")
-    _need(
+    need(
         "basis" in spec or settings["site"]["bench"],
         f"{place}.basis is missing. Say what its mg/L are of: product, dry or metal.",
     )
     if spec["follow"] == "ratio":
-        _need(
+        need(
             spec["leader"] in settings["pumps"] and PUMPS.index(spec["leader"]) < PUMPS.index(name),
             f"{place}.leader must be another pump of this site, earlier in {', '.join(PUMPS)}.",
         )
     if name == PH_PUMP:
         for key in ("storm_curve", "fallback_mg_l"):
-            _need(key not in spec, f"{place}.{key} has no use: it is never fed blind. Remove it.")
+            need(key not in spec, f"{place}.{key} has no use: it is never fed blind. Remove it.")
     elif spec["follow"] == "model":
-        _need(
+        need(
             "fallback_mg_l" in spec,
             f"{place}.fallback_mg_l is missing. Give the dose to feed while a probe is lost.",
         )
-    _need(
+    need(
         spec.get("pulse_ms", 0) * spec.get("strokes_per_minute", 0) <= 20000,
         f"{place}.pulse_ms leaves too little gap at strokes_per_minute. Shorten it.",
     )
     for contact in ("tank_empty", "pump_fault"):
-        _need(
+        need(
             contact + "_when" not in spec or contact + "_pin" in spec,
             f"{place}.{contact}_when has no use without {contact}_pin. Give that, or remove it.",
         )
-    _need(
+    need(
         ("chemical" in spec) == (name == PH_PUMP),
         f"{place}.chemical, acid or caustic, is needed for {PH_PUMP} and only there.",
     )
     if name == PH_PUMP:
         side = "low" if spec["chemical"] == "acid" else "high"
-        _need(
+        need(
             settings["inputs"].get(DOSED_PH, {}).get("kind", "lab") != "lab"
             and side in settings["limits"].get(DOSED_PH, ()),
             f"{place} would feed {spec['chemical']} blind. "
             f"Add a probe [inputs.{DOSED_PH}], and [limits.{DOSED_PH}] with {side}.",
         )
-
-
-def check_table(settings: dict, table: "Table") -> None:
-    """Refuse a table whose inputs, units or dose basis are not the site's."""
-    inputs, outputs = settings["inputs"], {output.name: output for output in table.outputs}
-    for output in table.outputs:
-        for name, unit in zip(output.inputs, output.units):
-            _need(
-                name in inputs or name == "flow",
-                f"The model for {output.name} needs {name}, which the site lacks. "
-                f'Add [inputs.{name}] to site.toml: a probe, or kind = "lab".',
-            )
-            ours = unit_of(name, inputs.get(name, {}))
-            _need(
-                unit == ours or not (unit and ours),
-                f"The model takes {name} in {unit}, and the site gives it in {ours}. "
-                f"Train it again with {name} in {ours}.",
-            )
-    for name in settings["limits"]:
-        _need(
-            name in inputs or name in outputs or not outputs,
-            f"limits.{name} is for neither an input nor an output of the model. "
-            "Remove it, or flash that model too.",
-        )
-    for name, spec in settings["pumps"].items():
-        if spec["follow"] != "model" or not outputs:
-            continue
-        followed = outputs.get(spec["output"])
-        if followed is None:
-            _need(
-                settings["site"]["bench"],
-                f"The {name} pump follows the output {spec['output']}, and the table has only "
-                f"{', '.join(sorted(outputs))}. Flash all the site's models together.",
-            )
-            continue
-        _need(
-            followed.unit == DOSE_UNIT,
-            f"The {name} pump needs {DOSE_UNIT}, and {followed.name} is in "
-            f"{followed.unit or 'no unit'}. Give it a dose to follow.",
-        )
-        _need(
-            followed.basis == spec.get("basis", followed.basis)
-            or (followed.basis is None and settings["site"]["bench"]),
-            f"The model's dose basis is {followed.basis or 'not stated'}, and the {name} pump's is "
-            f"{spec.get('basis')}. Train with the --basis that the records use, and make "
-            "the site's basis and strength_percent agree with it.",
-        )
-
-
-def unit_of(name: str, spec: dict) -> str:
-    quantity = QUANTITIES.get(quantity_of(name))
-    return quantity[0] if quantity else spec.get("unit", "")

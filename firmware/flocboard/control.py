@@ -7,8 +7,7 @@ from flocboard.flow import Flow
 from flocboard.law import Law
 from flocboard.probes import LabValue, Probe
 from flocboard.pump import Pump
-from flocboard.quantities import DOSED_PH
-from flocboard.schema import COAGULANT, PH_PUMP, PUMPS
+from flocboard.quantities import COAGULANT, DOSED_PH, PH_PUMP, PUMPS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

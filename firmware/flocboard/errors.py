@@ -14,3 +14,8 @@ def bounded(value: object, low: float, high: float, what: str) -> float:
     if isinstance(value, bool) or not isinstance(value, (int, float)) or not low <= value <= high:
         raise Refused(f"{what} must be a number from {low:g} to {high:g}.")
     return value
+
+
+def need(condition: object, message: str) -> None:
+    if not condition:
+        raise Refused(message)

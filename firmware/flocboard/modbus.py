@@ -2,7 +2,7 @@
 
 import struct
 
-from flocboard import operations, registers, telemetry
+from flocboard import registers, telemetry
 from flocboard.clock import ticks_since
 from flocboard.compat import micropython, ptr8
 from flocboard.control import MODES
@@ -91,7 +91,7 @@ class Modbus:
         if function == _READ_INPUT:
             image = registers.input_image(telemetry.status(self._app))
         else:
-            self._holding[1] = MODES.index(operations.controller_of(self._app).mode)
+            self._holding[1] = MODES.index(self._app.configured().mode)
             image = bytes(self._holding)
         if 2 * (start + count) > len(image):
             raise _Exception(ILLEGAL_ADDRESS)
@@ -119,6 +119,8 @@ class Modbus:
         return value if self._app.clock.s <= until_s else 0
 
     def _carry_out(self, name: str, value: float) -> None:
+        from flocboard import operations
+
         app = self._app
         if name in ("confirm", "jar_minutes_ago"):
             bounded(value, 0, 1 if name == "confirm" else 0xFFFF, name)
@@ -128,7 +130,7 @@ class Modbus:
         if name == "mode":
             mode = MODES[int(bounded(value, 0, len(MODES) - 1, name))]
             # Writing Hand again does not extend it.
-            if mode != operations.controller_of(app).mode:
+            if mode != app.configured().mode:
                 operations.set_mode(app, mode)
         elif name == "acknowledge":
             if bounded(value, 0, 1, name):
@@ -138,5 +140,5 @@ class Modbus:
         elif name == "flow_m3_h":
             operations.enter_flow(app, value, sure)
         else:
-            inputs = registers.input_names(operations.controller_of(app).settings["inputs"])
+            inputs = registers.input_names(app.configured().settings["inputs"])
             operations.enter_value(app, inputs.get(name, name), value, sure, routine=True)

@@ -5,16 +5,14 @@ change is at the pins and in the status by the time it is acknowledged.
 """
 
 from flocboard import ages
-from flocboard.calibration import fit_probe
-from flocboard.control import HAND, MODES, OFF, SHADOW
+from flocboard.control import HAND, MODES, OFF
 from flocboard.errors import Refused, bounded
 from flocboard.flow import MOST_NOMINALS
 from flocboard.jar import KEPT
 from flocboard.journal import short
 from flocboard.outlook import confirm_feeds, confirm_ratio, outlook
-from flocboard.probes import LabValue, Probe
+from flocboard.probes import LabValue
 from flocboard.recent import LONGEST_S, SLOT_S
-from flocboard.settings import check_points
 from flocboard.signals import plausible_range
 
 TYPE_CHECKING = False
@@ -22,26 +20,12 @@ if TYPE_CHECKING:
     from typing import Any
 
     from flocboard.app import App
-    from flocboard.control import Controller
 
 HAND_S = 1800
-LONGEST_DRAWDOWN_S = 300
 SAME_SAMPLE_S = 600  # a second jar test for water this close in time corrects the first
-_DRAWDOWN_POINTS = (3, 5, (0.001, 1), (0.001, 100000))
 
 
-def controller_of(app: "App") -> "Controller":
-    if not app.controller:
-        raise Refused("The board has no settings yet. Run `flocdose configure` first.")
-    return app.controller
-
-
-def require_idle(app: "App", what: str) -> None:
-    if app.controller and (app.controller.mode not in (OFF, SHADOW) or app.controller.drawdown):
-        raise Refused(f"The board is dosing, and {what} needs the mode Off or Shadow.")
-
-
-def _named(things: dict, name: str, what: str) -> "Any":
+def named(things: dict, name: str, what: str) -> "Any":
     if name not in things:
         raise Refused(
             f"{name} is not {what} here. There are: {', '.join(sorted(things)) or 'none'}."
@@ -49,16 +33,12 @@ def _named(things: dict, name: str, what: str) -> "Any":
     return things[name]
 
 
-def _of_kind(app: "App", kind: type) -> dict:
-    inputs = controller_of(app).inputs
+def of_kind(app: "App", kind: type) -> dict:
+    inputs = app.configured().inputs
     return {name: inputs[name] for name in inputs if isinstance(inputs[name], kind)}
 
 
-def _pump(app: "App", name: str) -> "Any":
-    return _named({pump.name: pump for pump in controller_of(app).pumps}, name, "a pump")
-
-
-def _change(app: "App", changes: dict, sure: bool, what: str, detail: str) -> None:
+def change(app: "App", changes: dict, sure: bool, what: str, detail: str) -> None:
     if not sure:
         confirm_feeds(outlook(app, app.settings, {}), outlook(app, app.settings, changes))
     app.commit(changes, what, detail)
@@ -66,7 +46,7 @@ def _change(app: "App", changes: dict, sure: bool, what: str, detail: str) -> No
     app.step()
 
 
-def _with(table: dict, name: str, entry: dict | None) -> dict:
+def with_entry(table: dict, name: str, entry: dict | None) -> dict:
     changed = {key: table[key] for key in table if key != name}
     if entry:
         changed[name] = entry
@@ -80,7 +60,7 @@ def set_mode(
     seconds: int | None = None,
     sure: bool = False,
 ) -> None:
-    controller, detail = controller_of(app), mode
+    controller, detail = app.configured(), mode
     if mode not in MODES:
         raise Refused(f"The mode must be one of {', '.join(MODES)}.")
     if mode == controller.mode != HAND and not controller.drawdown:
@@ -110,10 +90,10 @@ def set_mode(
 
 
 def acknowledge(app: "App", name: str | None = None) -> None:
-    controller = controller_of(app)
+    controller = app.configured()
     alarms = controller.alarms
     if name is not None:
-        _named({alarm.name: alarm for alarm in alarms.raised()}, name, "an alarm")
+        named({alarm.name: alarm for alarm in alarms.raised()}, name, "an alarm")
     alarms.acknowledge(name)
     for pump in controller.pumps:
         if name in (None, pump.daily_alarm) and pump.total.day_ml > pump.daily_max_ml:
@@ -123,7 +103,7 @@ def acknowledge(app: "App", name: str | None = None) -> None:
 
 
 def enter_flow(app: "App", m3_h: float, sure: bool = False) -> None:
-    flow = controller_of(app).flow
+    flow = app.configured().flow
     if flow.spec["kind"] not in ("entered", "fixed"):
         raise Refused("This site measures its flow, so a flow cannot be entered.")
     bounded(m3_h, 0, MOST_NOMINALS * flow.nominal_m3_h, "The flow in m3/h")
@@ -141,23 +121,23 @@ def enter_value(
     app: "App", name: str, value: float, sure: bool = False, routine: bool = False
 ) -> None:
     """A `routine` update of a live value is left to the next periodic save, to spare the flash."""
-    item = _named(_of_kind(app, LabValue), name, "a lab value")
+    item = named(of_kind(app, LabValue), name, "a lab value")
     low, high = plausible_range(name, item.spec)
     entry = ages.stamp(app.clock)
     entry["value"] = bounded(value, low, high, name)
-    changes = {"entered": _with(app.state["entered"], name, entry)}
+    changes = {"entered": with_entry(app.state["entered"], name, entry)}
     if not sure and item.ok:  # with no value before, the dose is only the fallback
         confirm_feeds(outlook(app, app.settings, {}), outlook(app, app.settings, changes))
     if routine and item.ok:
         app.state["entered"][name] = entry
     else:
-        _change(app, changes, True, "lab value", f"{name} {value:.5g}")
+        change(app, changes, True, "lab value", f"{name} {value:.5g}")
 
 
 def add_jar(
     app: "App", dose_mg_l: float, ago_s: int = 0, readings: dict | None = None, sure: bool = False
 ) -> dict:
-    controller = controller_of(app)
+    controller = app.configured()
     pump = controller.pumps[0]
     bounded(dose_mg_l, pump.min_mg_l, pump.max_mg_l, "The dose in mg/L, within the site's limits,")
     ago_s = int(bounded(ago_s, 0, LONGEST_S, "The sample's age in seconds"))
@@ -167,7 +147,7 @@ def add_jar(
     if ago_s >= SLOT_S // 2:
         water = app.recent.at(app.clock.s - ago_s)
     for name, value in (readings or {}).items():
-        low, high = plausible_range(name, _named(controller.inputs, name, "an input").spec)
+        low, high = plausible_range(name, named(controller.inputs, name, "an input").spec)
         water[name] = bounded(value, low, high, name)
     for name in pump.law.output.inputs:
         if name not in water:
@@ -186,71 +166,22 @@ def add_jar(
     if not sure:
         confirm_ratio("the coagulant dose in mg/L", pump.target_mg_l, dose_mg_l)
     kept = sorted(others + [jar], key=lambda each: each["at_s"])[-KEPT:]
-    _change(app, {"jars": kept}, sure, "jar test", f"{dose_mg_l:.4g} mg/L, {ago_s} s ago")
+    change(app, {"jars": kept}, sure, "jar test", f"{dose_mg_l:.4g} mg/L, {ago_s} s ago")
     fields = [("replaces", len(replaced)), ("dose", dose_mg_l)] + sorted(jar["readings"].items())
     app.record("jars", fields, ago_s)
     return {"replaced": bool(replaced), "readings": jar["readings"]}
 
 
 def clear_jars(app: "App", sure: bool = False) -> None:
-    controller_of(app)
-    _change(app, {"jars": []}, sure, "jar test", "correction cleared")
+    app.configured()
+    change(app, {"jars": []}, sure, "jar test", "correction cleared")
 
 
-def hold_probe(app: "App", name: str, held: bool) -> None:
-    """Take a probe out of service to calibrate it, or put it back once it has settled again."""
-    probe, timing = (
-        _named(_of_kind(app, Probe), name, "a probe"),
-        controller_of(app).settings["timing"],
-    )
-    if held or probe.held_until_s > app.clock.s:
-        probe.held_until_s = app.clock.s + timing["calibration_s" if held else "settle_s"]
-        app.step()
-
-
-def sample_probe(app: "App", name: str) -> dict:
-    probe = _named(_of_kind(app, Probe), name, "a probe")
-    thermometer = probe.thermometer
-    return {
-        "nominal": probe.nominal,
-        "reading": probe.reading,
-        "celsius": thermometer.reading if thermometer else None,
-        "held_s": max(0, probe.held_until_s - app.clock.s),
-    }
-
-
-def calibrate(app: "App", name: str, points: list | None, sure: bool = False) -> "Any":
-    """Keep a probe's or a pump's calibration, or with no points go back to the site's values."""
-    controller, result = controller_of(app), None
-    analog = {key: probe for key, probe in _of_kind(app, Probe).items() if "channel" in probe.spec}
-    analog.update({pump.name: pump for pump in controller.pumps})
-    subject = _named(analog, name, "an analog probe or a pump")
-    if points is not None and isinstance(subject, Probe):
-        result = fit_probe(subject, points)
-    elif points is not None:
-        check_points("The pump's curve of duty and mL/min", points, _DRAWDOWN_POINTS)
-        for duty, ml_min in () if sure else points:
-            confirm_ratio(f"the mL/min at duty {duty:g}", subject.ml_min_at(duty), ml_min)
-        result = points
-    entry = {"result": result, "unix_s": app.clock.unix_s()} if result else None
-    changes = {"calibrations": _with(app.state["calibrations"], name, entry)}
-    # A probe that is in a standard says nothing about the dose, and its fit has limits instead.
-    sure = sure or isinstance(subject, Probe)
-    _change(app, changes, sure, "calibration", f"{name} {result or 'cleared'}")
-    return result
-
-
-def drawdown(app: "App", pump: str, duty: float, seconds: int) -> None:
-    """The one way to run a pump without water: a bounded test into a measuring cylinder."""
-    controller = controller_of(app)
-    require_idle(app, "a drawdown test")
-    _pump(app, pump)
-    bounded(duty, 0.001, 1, "The duty")
-    seconds = int(bounded(seconds, 1, LONGEST_DRAWDOWN_S, "The test's length in seconds"))
-    if app.rehearsal:
-        raise Refused("A replay is holding the pumps off. Wait for it to end.")
-    controller.drawdown = [pump, duty, seconds * 1000]
-    app.journal.event("drawdown", f"{pump} at duty {duty:g} for {seconds} s")
-    app.step()
-    if not controller.drawdown:
-        raise Refused(f"The {pump} pump is tripped. Clear its alarm first.")
+VERBS = {
+    "mode": set_mode,
+    "ack": acknowledge,
+    "flow": enter_flow,
+    "value": enter_value,
+    "jar": add_jar,
+    "jar_clear": clear_jars,
+}

@@ -2,7 +2,7 @@
 
 import json
 
-from flocboard import VERSION, frames, operations, rehearsal, telemetry, transfer, updates
+from flocboard import VERSION, frames, telemetry
 from flocboard.app import MAINTENANCE
 from flocboard.errors import NeedsConfirming, Refused, bounded
 from flocboard.table import TableError
@@ -14,6 +14,13 @@ if TYPE_CHECKING:
     from flocboard.app import App
 
 _WINDOW = 1000  # a sequence number up to this far ahead is new; any other is a stale repeat
+_RARE_VERBS = (
+    ("operations", "mode ack flow value jar jar_clear"),
+    ("calibration", "hold sample calibrate drawdown"),
+    ("updates", "apply rollback"),
+    ("transfer", "put list get keep restore"),
+    ("rehearsal", "replay_start replay replay_end"),
+)
 
 
 def _hello(app: "App", time: int | None = None) -> dict:
@@ -31,38 +38,24 @@ def _maintenance(app: "App") -> None:
     app.restart = MAINTENANCE
 
 
-_VERBS: dict = {
-    "hello": _hello,
-    "status": telemetry.status,
-    "mode": operations.set_mode,
-    "ack": operations.acknowledge,
-    "flow": operations.enter_flow,
-    "value": operations.enter_value,
-    "jar": operations.add_jar,
-    "jar_clear": operations.clear_jars,
-    "hold": operations.hold_probe,
-    "sample": operations.sample_probe,
-    "calibrate": operations.calibrate,
-    "drawdown": operations.drawdown,
-    "apply": updates.apply,
-    "rollback": updates.rollback,
-    "list": transfer.listing,
-    "get": transfer.get,
-    "keep": transfer.keep,
-    "restore": transfer.restore,
-    "replay_start": rehearsal.start,
-    "replay": rehearsal.run,
-    "replay_end": rehearsal.end,
-    "maintenance": _maintenance,
-}
+def _rare(verb: str) -> "Any":
+    """The function for a verb whose module is loaded only while it is needed."""
+    for name, verbs in _RARE_VERBS:
+        if verb in verbs.split():
+            return __import__("flocboard." + name, None, None, ["VERBS"]).VERBS[verb]
+    raise Refused(f"This firmware has no command {verb}. Run `flocdose install`.")
 
 
 class Link:
     def __init__(self, app: "App", port: "Any") -> None:
         self._app, self._port = app, port
-        self.verbs = _VERBS
+        self.verbs: dict = {
+            "hello": _hello,
+            "status": telemetry.status,
+            "maintenance": _maintenance,
+        }
         self._lines = frames.Lines()
-        self._upload = transfer.Upload()
+        self._upload: Any = None
         self._sequence: int | None = None
         self._greeting = self._request = self._reply = self._unsent = b""
 
@@ -115,8 +108,10 @@ class Link:
         verb, _, text = body.decode().partition(" ")
         arguments = json.loads(text) if text else {}
         if verb == "put":
+            self._upload = self._upload or _rare(verb)()
             return self._upload.put(self._app, **arguments)
-        self._upload.finish()
-        if verb not in self.verbs:
-            raise Refused(f"This firmware has no command {verb}. Run `flocdose install`.")
-        return self.verbs[verb](self._app, **arguments)
+        upload, self._upload = self._upload, None
+        if upload:
+            upload.finish()
+        del upload
+        return (self.verbs.get(verb) or _rare(verb))(self._app, **arguments)

@@ -1,4 +1,4 @@
-"""The named measurements: the unit each is held in and the range that real water can give."""
+"""The names of pumps and measurements, with each one's unit and the range of real water."""
 
 QUANTITIES: dict[str, tuple[str, float, float]] = {
     "ph": ("pH", 2.0, 12.0),
@@ -15,6 +15,11 @@ QUANTITIES: dict[str, tuple[str, float, float]] = {
 DOSE = "dose"  # the name of the coagulant output
 DOSE_UNIT = "mg/L"
 BASES = ("product", "dry", "metal")
+
+COAGULANT = "coagulant"
+PH_PUMP = "ph_correction"
+PUMPS = (COAGULANT, "flocculant", PH_PUMP)
+MOST_NAMED = 12  # sections under [inputs] or [limits]
 
 # Measurements of treated water, and the quantity that each is.
 SETTLED = "settled_turbidity"

@@ -8,8 +8,7 @@ import struct
 
 from flocboard.alarms import KINDS, kind_of
 from flocboard.control import MODES
-from flocboard.quantities import DOSED_PH, SETTLED
-from flocboard.schema import MOST_NAMED, PUMPS
+from flocboard.quantities import DOSED_PH, MOST_NAMED, PUMPS, SETTLED
 
 _NAMED = ("turbidity", "ph", "conductivity", "temperature", "colour", "alkalinity", "do", "uv254")
 _NAMED_INPUTS = _NAMED + (SETTLED, DOSED_PH)

@@ -2,7 +2,6 @@
 
 from flocboard.control import AUTO
 from flocboard.errors import Refused, bounded
-from flocboard.operations import controller_of, require_idle
 from flocboard.outlook import spare_controller
 
 TYPE_CHECKING = False
@@ -17,14 +16,14 @@ _MOST_STEPS = 20  # a request, so that the real control step is never kept waiti
 class Rehearsal:
     def __init__(self, app: "App") -> None:
         fresh: dict = {"mode": AUTO, "calibrations": {}, "entered": {}, "jars": []}
-        self.controller = spare_controller(app, controller_of(app).settings, fresh)
+        self.controller = spare_controller(app, app.configured().settings, fresh)
         self.signals: dict = {}
         self.lease_s = app.clock.s + LEASE_S
 
 
 def start(app: "App") -> None:
-    controller_of(app)
-    require_idle(app, "a replay")
+    app.configured()
+    app.require_idle("a replay")
     app.rehearsal = Rehearsal(app)
     app.journal.event("replay", "started")
 
@@ -74,3 +73,6 @@ def end(app: "App") -> None:
     if app.rehearsal:
         app.rehearsal = None
         app.journal.event("replay", "ended")
+
+
+VERBS = {"replay_start": start, "replay": run, "replay_end": end}

@@ -4,14 +4,10 @@ A setting is (kind, bounds, default, when). `when` is None, or a deciding key of
 followed by the values of that key for which the setting applies. Deciding keys come first.
 """
 
-from flocboard.quantities import BASES, FLOW_UNITS_M3_H
+from flocboard.quantities import BASES, COAGULANT, FLOW_UNITS_M3_H, PUMPS
 
 FORMAT = 1
 REQUIRED = "required"
-COAGULANT = "coagulant"
-PH_PUMP = "ph_correction"
-PUMPS = (COAGULANT, "flocculant", PH_PUMP)
-MOST_NAMED = 12  # sections under [inputs] or [limits]
 
 _PIN = (0, 48)
 _VALUE = (-1e6, 1e6)

@@ -1,7 +1,10 @@
 """Check a site's settings against the schema, and fill in the defaults."""
 
 from flocboard.errors import Refused, bounded
-from flocboard.schema import MOST_NAMED, NAMED, PUMPS, REQUIRED, SECTIONS
+from flocboard.points import check_points
+from flocboard.quantities import MOST_NAMED, PUMPS
+from flocboard.schema import NAMED, REQUIRED, SECTIONS
+from flocboard.signals import parse_channel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,27 +90,3 @@ def _check(place: str, value: "Any", kind: str, bounds: "Any") -> None:
             raise Refused(f'{place} must be "ads0" to "ads7", or an ADC pin such as "gpio26".')
     else:
         check_points(place, value, bounds)
-
-
-def check_points(place: str, points: "Any", bounds: tuple) -> None:
-    fewest, most, across, up = bounds
-    if not (
-        isinstance(points, list)
-        and fewest <= len(points) <= most
-        and all(isinstance(point, list) and len(point) == 2 for point in points)
-    ):
-        raise Refused(f"{place} must be {fewest} to {most} pairs, as in [[0.2, 30], [1, 150]].")
-    for i, (x, y) in enumerate(points):
-        bounded(x, across[0], across[1], f"{place}, first of a pair,")
-        bounded(y, up[0], up[1], f"{place}, second of a pair,")
-        if i and (x <= points[i - 1][0] or y <= points[i - 1][1]):
-            raise Refused(f"{place} must rise from each pair to the next, and [{x}, {y}] does not.")
-
-
-def parse_channel(channel: object) -> tuple[str, int] | None:
-    """("ads", 0 to 7) or ("gpio", pin)."""
-    for prefix, count in (("ads", 8), ("gpio", 49)):
-        for number in range(count):
-            if channel == prefix + str(number):
-                return prefix, number
-    return None

@@ -23,6 +23,16 @@ SEN0189_CURVE = (-1120.4, 5742.3, -4352.9)
 SEN0189_PEAK_V = 2.5626  # the quadratic turns back below this
 
 
+def parse_channel(channel: object) -> tuple[str, int] | None:
+    """("ads", 0 to 7) or ("gpio", pin)."""
+    for prefix, count in (("ads", 8), ("gpio", 49)):
+        if isinstance(channel, str) and channel.startswith(prefix):
+            digits = channel[len(prefix) :]
+            if 0 < len(digits) < 3 and not digits.strip("0123456789") and int(digits) < count:
+                return prefix, int(digits)
+    return None
+
+
 def line(spec: dict) -> tuple[float, float, float, float]:
     """Two voltages at the ADC, and the readings that they stand for."""
     kind = spec["kind"]

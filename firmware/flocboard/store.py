@@ -8,12 +8,15 @@ effect. It alternates between two slots, so that a torn write loses only itself,
 import json
 from binascii import crc32
 
+from flocboard.errors import Refused
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from flocboard.folder import Folder
 
 FORMAT = 1
 SLOTS = ("state-0.json", "state-1.json")
+STAGED = "new-"
 
 
 def blank() -> dict:
@@ -77,6 +80,12 @@ class Store:
                 self.state = found
         if self._too_new:
             self.state = blank()
+
+    def staged(self, name: str, crc: str) -> str:
+        """The name of a file that the host has sent, once it is seen to be whole."""
+        if STAGED + name not in self.files.names(STAGED) or self.files.crc(STAGED + name) != crc:
+            raise Refused(f"The {name} did not arrive whole. Send it again.")
+        return STAGED + name
 
     def save(self, now_s: int) -> None:
         if self._too_new:

@@ -6,9 +6,6 @@ from flocboard import store
 from flocboard.control import OFF
 from flocboard.errors import Refused, bounded
 from flocboard.journal import LOGS
-from flocboard.operations import require_idle
-from flocboard.outlook import outlook
-from flocboard.updates import STAGED, staged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +31,11 @@ class Upload:
             raise Refused("Only a table, settings or a file of a backup can be sent.")
         if at == 0:
             self.finish()
-            self._file, self._name, self._size = app.board.files.open(STAGED + name, "wb"), name, 0
+            self._file, self._name, self._size = (
+                app.board.files.open(store.STAGED + name, "wb"),
+                name,
+                0,
+            )
         if not self._file or (name, at) != (self._name, self._size) or at >= _LARGEST_BYTES:
             raise Refused(f"The {name} arrived out of order. Send it again.")
         self._file.write(piece)
@@ -70,23 +71,25 @@ def _is_log(name: str) -> bool:
 
 def keep(app: "App", name: str, crc: str) -> None:
     """Set the staged file aside, for `restore` to put in place."""
-    require_idle(app, "restoring a backup")
+    app.require_idle("restoring a backup")
     stem = name[name.find("-") + 1 : name.rfind(".")]
     known = (store.table_file(stem), store.settings_file(stem))
     if not (_is_log(name) or (name in known and all(c in "0123456789abcdef" for c in stem))):
         raise Refused(f"{name} is not a file of a backup.")
-    app.board.files.rename(staged(app, "file", crc), _RESTORING + name)
+    app.board.files.rename(app.store.staged("file", crc), _RESTORING + name)
 
 
 def restore(app: "App", crc: str) -> None:
     """Take the staged state and the files set aside in place of this board's own, and restart."""
-    require_idle(app, "restoring a backup")
+    app.require_idle("restoring a backup")
     files = app.board.files
-    state = store.unseal(files.read(staged(app, "file", crc)))
+    state = store.unseal(files.read(app.store.staged("file", crc)))
     if state["format"] > store.FORMAT or sorted(state) != sorted(store.blank()):
         raise Refused("The backup is from newer firmware. Run `flocdose install` first.")
     arrived = [name[len(_RESTORING) :] for name in files.names(_RESTORING)]
     if state["settings"]:
+        from flocboard.outlook import outlook
+
         name = _RESTORING + store.settings_file(state["settings"])
         outlook(app, app.read_settings(name, state["settings"]), state)  # proves that it runs
 
@@ -100,3 +103,6 @@ def restore(app: "App", crc: str) -> None:
     state["mode"], state["serial"], state["stop"] = OFF, app.state["serial"], "restored"
     app.store.commit(state["saved_s"], state)
     app.restart, app.replaced = "restored", True
+
+
+VERBS = {"put": Upload, "list": listing, "get": get, "keep": keep, "restore": restore}

@@ -1,9 +1,8 @@
 """New settings and tables: stage in flash, verify, then swap between two control steps."""
 
 from flocboard import store
-from flocboard.calibration import still_holds
-from flocboard.consistency import check_table
 from flocboard.errors import NeedsConfirming, Refused
+from flocboard.matching import check_table
 from flocboard.outlook import confirm_feeds, outlook
 from flocboard.wiring import outputs
 
@@ -11,14 +10,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from flocboard.app import App
 
-STAGED = "new-"
+# A calibration describes the hardware as these settings do, and lapses when one changes.
+_DEPENDS_ON = (
+    "kind channel shunt_ohm at_4ma at_20ma low_v high_v at_low_v at_high_v divider compensate "
+    "drive pwm_hz strokes_per_minute pulse_ms curve"
+)
 
 
-def staged(app: "App", name: str, crc: str) -> str:
-    files = app.board.files
-    if STAGED + name not in files.names(STAGED) or files.crc(STAGED + name) != crc:
-        raise Refused(f"The {name} did not arrive whole. Send it again.")
-    return STAGED + name
+def _still_holds(before: dict, after: dict) -> bool:
+    return all(before.get(key) == after.get(key) for key in _DEPENDS_ON.split())
 
 
 def apply(
@@ -32,9 +32,11 @@ def apply(
     if settings is None and table is None:
         raise Refused("Nothing was sent to apply.")
     new = (
-        None if settings is None else app.read_settings(staged(app, "settings", settings), settings)
+        None
+        if settings is None
+        else app.read_settings(app.store.staged("settings", settings), settings)
     )
-    table_name = None if table is None else staged(app, "table", table)
+    table_name = None if table is None else app.store.staged("table", table)
     return _swap(app, new, settings, table_name, preview, sure)
 
 
@@ -75,9 +77,9 @@ def _swap(
             _confirm_calibrations(app.settings, new, lapsed)
         if new and crc:
             app.wiring.connect(new)  # a pin that the chip refuses shows up here, before saving
-            files.rename(STAGED + "settings", store.settings_file(crc))
+            files.rename(store.STAGED + "settings", store.settings_file(crc))
         if table_name:
-            if table_name.startswith(STAGED):
+            if table_name.startswith(store.STAGED):
                 files.rename(table_name, store.table_file(new_id))
             if new_id != app.state["table"]:
                 changes["table"] = new_id
@@ -99,7 +101,7 @@ def _settings_changes(app: "App", new: dict, crc: str | None) -> dict:
     calibrations = {}
     for name, entry in app.state["calibrations"].items():
         section = "pumps" if name in old["pumps"] else "inputs"
-        if name in new[section] and still_holds(old[section].get(name, {}), new[section][name]):
+        if name in new[section] and _still_holds(old[section].get(name, {}), new[section][name]):
             calibrations[name] = entry
     pins = [key[1] for key in outputs(new).values()]
     entered = app.state["entered"]
@@ -116,8 +118,11 @@ def _confirm_calibrations(old: dict | None, new: dict | None, lapsed: list[str])
         raise NeedsConfirming(f"This discards the calibration of {' and '.join(lapsed)}.")
     for name, spec in new["pumps"].items() if old and new else ():
         was = old["pumps"].get(name, spec) if old else spec
-        if was["curve"] == spec["curve"] and not still_holds(was, spec):
+        if was["curve"] == spec["curve"] and not _still_holds(was, spec):
             raise NeedsConfirming(
                 f"The {name} pump's curve was measured with the old drive settings, and holds "
                 "only for those."
             )
+
+
+VERBS = {"apply": apply, "rollback": rollback}

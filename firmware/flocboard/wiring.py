@@ -6,7 +6,7 @@ and open only the devices that differ, so the others never glitch.
 
 from flocboard.drives import PwmDrive, StrokeDrive
 from flocboard.flow import PERMISSIVE
-from flocboard.settings import parse_channel
+from flocboard.signals import parse_channel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

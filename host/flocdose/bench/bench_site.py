@@ -80,8 +80,8 @@ def bench_site(
 def _transmitter(name: str, channel: str, wanted: tuple[float, float] | None) -> dict:
     low, high = wanted or (0.0, 1.0)
     if known := _INSTRUMENTS.get(name) or _TREATED.get(name):
-        bottom, top = known[1:3]
-        top = top if high <= top else min(1.5 * high, QUANTITIES[quantity_of(name)][2])
+        bottom, usual_top = known[1:3]
+        top = usual_top if high <= usual_top else min(1.5 * high, QUANTITIES[quantity_of(name)][2])
         return {"kind": "current", "channel": channel, "at_4ma": bottom, "at_20ma": top}
     width = (high - low) or 1.0
     return {

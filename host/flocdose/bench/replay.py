@@ -12,7 +12,7 @@ import pandas as pd
 
 from flocboard import operations, rehearsal
 from flocboard.errors import Refused
-from flocboard.schema import COAGULANT
+from flocboard.quantities import COAGULANT
 from flocdose.bench import site_water
 from flocdose.bench.rig import Rig, settling_s
 from flocdose.bench.trace import JAR, Candidate, Trace
@@ -132,7 +132,8 @@ class _Recorder:
         self._used_nl = dict.fromkeys(self._controller.pumps, 0)
 
     def record(self, row: int) -> None:
-        controller, numbers = self._controller, []
+        controller = self._controller
+        numbers: list[float] = []
         for pump, before_nl in self._used_nl.items():
             total = pump.total.record
             now_nl = self._used_nl[pump] = total["ml"] * 1_000_000 + total["nl"]
@@ -140,7 +141,7 @@ class _Recorder:
         for law in controller.estimates:
             numbers.append(nan if law.value is None else law.value)
         alarms = [alarm.name for alarm in controller.alarms.raised()]
-        key = (controller.pumps[0].source, controller.healthy, *alarms)
+        key: tuple = (controller.pumps[0].source, controller.healthy, *alarms)
         if row >= 0:
             self._numbers.extend(numbers)
             self._codes.append(self._states.setdefault(key, len(self._states)))

@@ -11,6 +11,7 @@ from flocboard.control import Controller
 from flocboard.errors import Refused, bounded
 from flocboard.flow import PERMISSIVE
 from flocboard.protocol import Link
+from flocboard.table import Table
 from flocboard.wiring import sources
 from flocdose.bench.bench_site import STEADY_WATER
 from flocdose.bench.hardware import SimulatedBoard, Wire
@@ -33,7 +34,7 @@ class Rig:
         self.folder, self.board = folder, SimulatedBoard(folder)
         self.water: dict[str, Any] = dict(STEADY_WATER)
         self.wires: list[Wire] = []
-        self.app = App(self.board)
+        self.app = App(self.board, Table())
         self._start()
 
     @classmethod
@@ -127,12 +128,12 @@ class Rig:
         """Lose power, or be reset, with no chance to save anything."""
         self.board.pins.clear()
         self.board.reset_by_watchdog = by_watchdog
-        self.app = App(self.board)
+        self.app = App(self.board, Table())
         self._start()
 
     def _link(self, wire: Wire) -> Link:
         link = Link(self.app, wire)
-        link.verbs = link.verbs | {"water": lambda app, **changes: self.pour(changes)}
+        link.verbs["water"] = lambda app, **changes: self.pour(changes)
         return link
 
     def pour(self, changes: dict[str, Any]) -> None:

@@ -8,8 +8,7 @@ from typing import Any
 
 from flocboard import rehearsal, store
 from flocboard.alarms import kind_of
-from flocboard.quantities import DOSED_PH, SETTLED
-from flocboard.schema import COAGULANT, PH_PUMP, PUMPS
+from flocboard.quantities import COAGULANT, DOSED_PH, PH_PUMP, PUMPS, SETTLED
 from flocdose.bench import replay, site_water
 from flocdose.bench.bench_site import bench_site
 from flocdose.bench.faults import Faults, living_water

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flocboard.alarms import FAILURE, kind_of
-from flocboard.schema import COAGULANT
+from flocboard.quantities import COAGULANT
 from flocdose.bench import site_water
 from flocdose.bench.replay import Run, State
 from flocdose.bench.trace import JAR, RECORDED

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from flocboard import table
+from flocboard import table, unpack
 from flocboard.quantities import DOSE_UNIT, QUANTITIES, quantity_of
 from flocdose.bench.bench_site import bench_site
 from flocdose.bench.timeline import Timeline, timeline
@@ -36,7 +36,7 @@ class Candidate:
         """From [NAME=]MODEL.json..., or one TABLE.bin."""
         data = load_table(arguments).data
         paths = [split_name(argument)[1] for argument in arguments]
-        models = [files.load(p) for p in paths if not p.read_bytes().startswith(table.MAGIC)]
+        models = [files.load(p) for p in paths if not p.read_bytes().startswith(unpack.MAGIC)]
         columns = {item.name: item.column for model in models for item in model.inputs}
         return cls(" + ".join(path.name for path in paths), data, columns)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from flocboard import table
+from flocboard import table, unpack
 from flocboard.quantities import DOSE, DOSE_UNIT
 from flocdose.compiler import checks, pack
 from flocdose.compiler.proof import Bounds, prove
@@ -56,8 +56,8 @@ class Compiled:
 
 
 def compile_models(models: Sequence[Model]) -> Compiled:
-    if not 1 <= len(models) <= table.MAX_OUTPUTS:
-        raise InputError(f"A table holds 1 to {table.MAX_OUTPUTS} models, not {len(models)}.")
+    if not 1 <= len(models) <= unpack.MAX_OUTPUTS:
+        raise InputError(f"A table holds 1 to {unpack.MAX_OUTPUTS} models, not {len(models)}.")
     names = [model.output.name for model in models]
     for name in names:
         if names.count(name) > 1:
@@ -131,9 +131,9 @@ def _compile(model: Model) -> tuple[pack.Block, Proof]:
 
 def _encode(model: Model) -> tuple[pack.Block, Bounds]:
     """The finest table that cannot overflow."""
-    if not 1 <= len(model.inputs) <= table.MAX_INPUTS:
+    if not 1 <= len(model.inputs) <= unpack.MAX_INPUTS:
         raise InputError(
-            f"it has {len(model.inputs)} inputs and the board takes 1 to {table.MAX_INPUTS}. "
+            f"it has {len(model.inputs)} inputs and the board takes 1 to {unpack.MAX_INPUTS}. "
             "`flocdose screen` shows which to leave out."
         )
     rules = model.rules
@@ -143,7 +143,7 @@ def _encode(model: Model) -> tuple[pack.Block, Bounds]:
         raise InputError("a set, weight or consequent is not a usable number. Train it again.")
     if any(abs(width) < 1e-29 for _, width, _ in sets):
         raise InputError("one of its sets has no width. Train it again.")
-    for coarse in range(0, table.MAX_COARSE + 1, 2):
+    for coarse in range(0, unpack.MAX_COARSE + 1, 2):
         integers = quantise(model, coarse)
         bounds = prove(integers)
         if not bounds.overflow:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from flocboard import table
+from flocboard import table, unpack
 from flocboard.quantities import DOSE
 from flocdose.compiler.build import Compiled, compile_models
 from flocdose.compiler.pack import open_table
@@ -27,7 +27,7 @@ def load_table(paths: Sequence[Path | str], *, allow_falling: bool = False) -> C
     for name, path in map(split_name, paths):
         with path.open("rb") as file:
             data = file.read(table.CAPACITY + 1)
-        if data.startswith(table.MAGIC) or (path.suffix == ".bin" and not data.startswith(b"{")):
+        if data.startswith(unpack.MAGIC) or (path.suffix == ".bin" and not data.startswith(b"{")):
             if len(paths) > 1 or name:
                 raise InputError(
                     f"{path} is a compiled table, which cannot be joined or renamed. "

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from flocboard import kernel, table
+from flocboard import kernel, table, unpack
 from flocboard.compat import Memory
 from flocdose.compiler.quantise import Quantised
 from flocdose.errors import InputError
@@ -40,14 +40,14 @@ def block(model: Model, integers: Quantised) -> Block:
         raise InputError(f"it has {sets} sets and the board holds {limit}. Use fewer rules.")
 
     try:
-        output = table.Output(json.loads(_json(about)))
+        output = unpack.described_output(json.loads(_json(about)))
     except (TypeError, ValueError):
         raise InputError(
             "its range, limits, steps or class limits are not numbers that the board can hold. "
             "Train or import it again."
         ) from None
-    output.attach(Memory(bytearray(data), len(data)), memoryview(data), 0)
-    for readings in to_readings(model, scatter(model, table.VECTORS)[: table.VECTORS]):
+    unpack.attach(output, Memory(bytearray(data), len(data)), memoryview(data), 0)
+    for readings in to_readings(model, scatter(model, unpack.VECTORS)[: unpack.VECTORS]):
         for i, value in enumerate(readings):
             output.readings[i] = value
         data += struct.pack(f"<{len(readings)}fi", *readings, output.counts())
@@ -56,7 +56,7 @@ def block(model: Model, integers: Quantised) -> Block:
 
 def _records(integers: Quantised) -> bytes:
     inputs, rules = len(integers.axes), len(integers.constants)
-    slots = table.SLOTS[inputs]
+    slots = unpack.SLOTS[inputs]
     fields = [inputs, slots, rules, integers.coarse, sum(len(a.bells) for a in integers.axes)]
     for axis in integers.axes:
         scaling = axis.scaling
@@ -101,15 +101,15 @@ def _describe(model: Model, integers: Quantised) -> dict[str, Any]:
 def assemble(blocks: Sequence[Block]) -> bytes:
     text = _json([item.about for item in blocks])
     text += " " * (-len(text) % 4)
-    if len(text) > table.MAX_DESCRIPTION_BYTES:
+    if len(text) > unpack.MAX_DESCRIPTION_BYTES:
         raise InputError(
             f"the names, ranges and steps take {len(text):,} bytes and the board holds "
-            f"{table.MAX_DESCRIPTION_BYTES:,}. Use shorter names or fewer steps."
+            f"{unpack.MAX_DESCRIPTION_BYTES:,}. Use shorter names or fewer steps."
         )
     body = text.encode() + b"".join(item.data for item in blocks)
-    size = table.HEADER_BYTES + len(body) + 4
+    size = unpack.HEADER_BYTES + len(body) + 4
     _check_room(size + 4 * max(item.scratch_words for item in blocks))
-    data = struct.pack(table.HEADER, table.MAGIC, table.FORMAT, size, len(text)) + body
+    data = struct.pack(unpack.HEADER, unpack.MAGIC, unpack.FORMAT, size, len(text)) + body
     return data + struct.pack("<I", crc32(data))
 
 

@@ -93,7 +93,8 @@ def levenberg_marquardt(now: Solved) -> Iterator[Solved]:
             return
         for _ in range(_TRIES):
             damped = curvature + damping * typical * np.eye(len(curvature))
-            trial = Solved(problem, now.layout.moved(np.linalg.solve(damped, downhill)), errors)
+            step = np.linalg.solve(damped, downhill).astype(float)
+            trial = Solved(problem, now.layout.moved(step), errors)
             if trial.cost < now.cost:
                 break
             damping *= 5

@@ -17,11 +17,11 @@ _ARCHITECTURES = {
 
 
 def compile_module(source: Path, architecture: str) -> bytes:
-    """One module as a .mpy file."""
+    """One module as a .mpy file, without line numbers, which would take 4 KB of the heap."""
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "module.mpy"
         compiler = mpy_cross.run(
-            *(f"-march={architecture}", "-s", source.name, "-o", output, source),
+            *(f"-march={architecture}", "-O3", "-s", source.name, "-o", output, source),
             stderr=subprocess.PIPE,
             text=True,
         )

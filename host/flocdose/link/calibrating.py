@@ -5,9 +5,9 @@ from collections.abc import Callable
 from datetime import date
 from statistics import fmean
 
-from flocboard.calibration import electrode
 from flocboard.quantities import quantity_of
 from flocboard.signals import span
+from flocboard.standards import electrode
 from flocdose.errors import InputError
 from flocdose.link.client import Client, Progress
 

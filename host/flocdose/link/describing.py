@@ -1,8 +1,8 @@
 """A board's status in an operator's words."""
 
 from flocboard.alarms import kind_of
-from flocboard.consistency import unit_of
 from flocboard.grade import CLASS_NAMES
+from flocboard.matching import unit_of
 from flocboard.quantities import FLOW_UNITS_M3_H
 from flocdose.link.advice import advice
 from flocdose.wording import duration

@@ -7,8 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from flocboard.operations import SAME_SAMPLE_S
-from flocboard.quantities import FLOW_UNITS_M3_H
-from flocboard.schema import COAGULANT
+from flocboard.quantities import COAGULANT, FLOW_UNITS_M3_H
 from flocdose.link.backups import Backup
 
 Row = dict[str, Any]

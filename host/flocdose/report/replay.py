@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from flocboard.alarms import FAILURE
-from flocboard.consistency import unit_of
+from flocboard.matching import unit_of
 from flocdose.bench.summary import Summary
 from flocdose.report.figures import BLUE, GREEN, GREY, ORANGE, RED, picture
 from flocdose.report.page import labelled, render

@@ -8,8 +8,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from flocboard.consistency import check_site, check_table
+from flocboard.consistency import check_site
 from flocboard.errors import Refused
+from flocboard.matching import check_table
 from flocboard.schema import FORMAT, SECTIONS
 from flocboard.settings import UnknownKey, resolve
 from flocboard.table import Table

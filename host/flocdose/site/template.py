@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from flocboard.consistency import unit_of
+from flocboard.matching import unit_of
 from flocboard.schema import FORMAT, SECTIONS
 from flocdose.site import meanings
 from flocdose.site.boards import BoardType

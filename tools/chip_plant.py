@@ -1,0 +1,107 @@
+"""Simulated plants wired to the emulated chip, for its tests and its benchmark."""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from flocboard.wiring import sources
+from flocdose.bench.bench_site import STEADY_WATER, bench_site
+from flocdose.bench.rig import Rig, instrument
+from flocdose.compiler import compile_models
+from flocdose.link import copying
+from flocdose.link.build import compile_firmware
+from flocdose.model.sugeno import Model
+from flocdose.site import editing
+from tools import sample_models
+from tools.ads1115 import Ads1115
+from tools.chip import ARCHITECTURE, Chip
+
+PUMP, HEALTHY, HEARTBEAT = 16, 15, 14
+WATER = STEADY_WATER | {"uv254": 0.1}
+_PROBES = ["turbidity", "ph", "conductivity"]
+_QUICK = {"settle_s": 0, "coagulant.ramp_s": 10, "alarm_delay_s": 5}
+
+
+def three_probes() -> dict:
+    """Three probes on the chip's own ADC, a fixed flow and a run permissive."""
+    changes: dict[str, Any] = {"flow.kind": "fixed", "sda_pin": "default", "scl_pin": "default"}
+    changes |= {
+        f"flow.{key}": "default" for key in ("channel", "shunt_ohm", "at_20ma", "cutoff_percent")
+    }
+    changes |= {f"{name}.channel": f"gpio{26 + n}" for n, name in enumerate(_PROBES)}
+    return editing.changed(bench_site(_PROBES), changes | _QUICK, "the three-probe site")
+
+
+def everything() -> dict:
+    """Three pumps, an ADS1115, the chip's ADC, a thermometer, lab values, limits and Modbus."""
+    site = bench_site([*_PROBES, "dosed_ph", "settled_turbidity", "temperature"], modbus=True)
+    small = {key: site["pumps"]["coagulant"][key] for key in ("drive", "pwm_hz", "curve")}
+    small |= {"min_mg_l": 0, "max_mg_l": 20, "specific_gravity": 1.2, "strength_percent": 25}
+    site["pumps"]["flocculant"] = small | {"follow": "ratio", "ratio": 0.05, "pump_pin": 18}
+    site["pumps"]["ph_correction"] = small | {"follow": "fixed", "dose_mg_l": 5, "pump_pin": 20}
+    site["inputs"] |= {"uv254": {"kind": "lab"}, "colour": {"kind": "lab"}}
+    changes = {"ph_correction.chemical": "caustic", "modbus.direction_pin": 6}
+    changes |= {"settled_turbidity.channel": "gpio27", "temperature.channel": "gpio28"}
+    site["limits"]["bod5"] = {"high": 60}
+    return editing.changed(site, changes | _QUICK, "the full site")
+
+
+def dose_model(model: Model) -> Model:
+    return replace(model, output=replace(model.output, name="dose", floor=0.0))
+
+
+@cache
+def small_table(seed: int = 0) -> bytes:
+    return compile_models([dose_model(sample_models.grid(3, seed=seed))]).data
+
+
+@cache
+def full_table(seed: int = 0) -> bytes:
+    """A 27-rule dose, and soft sensors that fill the table: one of them has 729 rules."""
+    estimates = [
+        sample_models.grid(6, name="bod5", seed=seed),
+        sample_models.clusters(4, 60, name="do"),
+    ]
+    return compile_models([dose_model(sample_models.grid(3, seed=seed)), *estimates]).data
+
+
+def stored_files(settings: dict, table: bytes) -> dict[str, bytes]:
+    """The flash of a board that was configured, given its lab values and a jar test, in Auto."""
+    rig = Rig.in_auto(settings, table)
+    with rig.connect() as client:
+        for name, spec in settings["inputs"].items():
+            if spec["kind"] == "lab":
+                client.request("value", name=name, value=WATER[name])
+    return {f"/state/{path.name}": path.read_bytes() for path in rig.folder.iterdir()}
+
+
+@cache
+def installed(blank: bytes) -> bytes:
+    """The flash as `flocdose install` leaves it, made by a quicker way than USB."""
+    with Chip(blank) as chip:
+        chip.put(copying.layout(compile_firmware(ARCHITECTURE))[1])
+        return chip.flash
+
+
+class WiredChip(Chip):
+    def __init__(self, flash: bytes, settings: dict) -> None:
+        super().__init__(flash)
+        self.settings, self.water = settings, dict(WATER)
+        self.ads = Ads1115(self.mcu, 0, 1)
+        self.pour()
+
+    def pour(self, **changes: Any) -> None:
+        """Give each probe and contact the signal of this water."""
+        self.water |= changes
+        for name, (key, channel) in sources(self.settings).items():
+            signal = instrument(self.settings, name)(self.water) or 0.0
+            if key[0] == "adc":
+                self.set_volts(key[1], signal)
+            elif key[0] == "ads1115":
+                self.ads.volts[channel] = signal
+            else:
+                self.set_pin(key[1], not signal)
+
+    def power_cycle(self) -> None:
+        super().power_cycle()
+        self.pour()
