@@ -1,10 +1,12 @@
 """How old lab values and jar tests are, on a board with no clock that runs through an outage."""
 
+from flocboard.compat import const
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from flocboard.clock import Clock
 
-_LONG_S = 400 * 86400  # more than any lab value or jar test lasts
+_LONG_S = const(400 * 86400)  # more than any lab value or jar test lasts
 
 
 def _entries(state: dict) -> list[dict]:

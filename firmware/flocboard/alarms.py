@@ -3,6 +3,8 @@
 An alarm is named `subject.kind`, or by its kind alone. Its class is from NAMUR NE107.
 """
 
+from flocboard.compat import const
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -17,7 +19,7 @@ DROPS_UNANSWERED = 2  # it, if nobody acknowledges the alarm in time
 LATCHED = 4  # until it is acknowledged with the cause gone, through a reboot too
 
 _DELAY = "alarm_delay_s"
-_DEBOUNCE_S = 2
+_DEBOUNCE_S = const(2)
 
 # (kind, class, flags, delay in seconds or the timing setting that gives it).
 # The position of each is its bit in the Modbus alarm registers, so only ever add at the end.

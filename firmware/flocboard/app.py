@@ -2,8 +2,9 @@
 
 import json
 
-from flocboard import VERSION, ages, telemetry
+from flocboard import VERSION
 from flocboard.clock import PERIOD_MS, Clock, ticks_since
+from flocboard.compat import const
 from flocboard.control import OFF, SHADOW, Controller
 from flocboard.errors import Refused
 from flocboard.journal import Journal
@@ -23,9 +24,9 @@ if TYPE_CHECKING:
 RECORD_S = 900
 MAINTENANCE = "maintenance"
 _INSTALLED = "firmware install"
-_FLUSH_S = 20
-_IDLE_MS = 23  # not a multiple of a mains cycle, so that hum averages out of the samples
-_MOST_SETTINGS_BYTES = 8192
+_FLUSH_S = const(20)
+_IDLE_MS = const(23)  # not a multiple of a mains cycle, so that hum averages out of the samples
+_MOST_SETTINGS_BYTES = const(8192)
 
 
 class Restart(Exception):
@@ -65,6 +66,8 @@ class App:
         return True
 
     def start(self) -> None:
+        from flocboard import ages
+
         state, event = self.state, self.journal.event
         event("boot", f"{state['stop'] or ('watchdog' if self.crashed else 'power on')}; {VERSION}")
         # A crash takes seconds, but the ages on file may be a whole saving interval behind.
@@ -200,6 +203,8 @@ class App:
             self._record_s = now_s - now_s % RECORD_S + RECORD_S
             self.clock.hurry()
             if self.controller:
+                from flocboard import telemetry
+
                 self._storage_failed = False
                 self.record("history", telemetry.history(self.controller))
                 self._try(self.store.save, now_s)
@@ -234,6 +239,8 @@ class App:
         first = self.clock.unix_s() is None
         self.clock.set_time(unix_s)
         if first:
+            from flocboard import ages
+
             self.journal.event("time set")
             ages.after_time_set(self.state, self.clock, unix_s)
             self.activate()

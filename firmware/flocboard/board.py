@@ -8,6 +8,7 @@ import time
 import machine
 import micropython
 
+from flocboard.compat import const
 from flocboard.folder import Folder
 from flocboard.sensors import Ads1115, Ds18b20, OnChipAdc, PulseRate
 from flocboard.table import Table
@@ -18,9 +19,11 @@ if TYPE_CHECKING:
 
     from flocboard.app import App
 
-_WATCHDOG_MS = 5000
-_RESCUE_MS = 3000  # after a crash, Ctrl-C reaches the REPL for this long
-_COLLECT_BYTES = 16384  # collecting this often keeps what lasts packed together
+_WATCHDOG_MS = const(5000)
+_RESCUE_MS = const(3000)  # after a crash, Ctrl-C reaches the REPL for this long
+_COLLECT_BYTES = const(16384)  # at boot, collecting this often keeps what lasts packed together
+_OPEN_WORDS = const(400)
+_MOST_GAPS = const(1500)
 _ESP32 = sys.platform == "esp32"
 
 
@@ -196,6 +199,21 @@ class Board:
         return makers[kind](*key[1:])
 
 
+def tidy_heap() -> None:
+    """Collect now, while there is time, and plug the small gaps that this leaves.
+
+    Each call of a large function searches the heap from its first gap for room for its frame.
+    With the gaps left open, that search takes 40% of a control step.
+    """
+    gc.collect()
+    open_space = id((None,) * _OPEN_WORDS)
+    filler = 0.0
+    for _ in range(_MOST_GAPS):
+        filler += 1.0  # a new float takes the first gap
+        if id(filler) > open_space:
+            break
+
+
 def start() -> None:
     """Run the controller. However it stops, the pumps stop first."""
     gc.collect()
@@ -228,8 +246,10 @@ def _run(app: "App") -> None:
     usb = Usb()
     app.start()
     app.links.append(Link(app, usb))
+    gc.threshold(-1)
     while True:
         if app.poll():
             watchdog.feed()
-            gc.collect()  # now, while there is time, and not in the middle of the next step
+            if not (app.wiring.uart and app.wiring.uart.sending()):
+                tidy_heap()
         usb.wait(app.idle_ms())

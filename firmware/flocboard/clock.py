@@ -1,12 +1,14 @@
 """Elapsed time, and the next moment at which any timer runs out."""
 
+from flocboard.compat import const
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
 PERIOD_MS = 1000
-_TICKS_MASK = 0x3FFFFFFF
-_LONGEST_STEP_S = 3600
+_TICKS_MASK = const(0x3FFFFFFF)
+_LONGEST_STEP_S = const(3600)
 
 
 def ticks_since(then: int, now: int) -> int:

@@ -1,5 +1,7 @@
 """A pump's pin between control steps: steady or cycled PWM, or stroke pulses."""
 
+from flocboard.compat import const
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -8,7 +10,7 @@ if TYPE_CHECKING:
 
 CYCLE_MS = 4000
 SHORTEST_RUN_MS = 250
-_LONGEST_TICK_MS = 1000  # what was missed in a longer stall is not made up as a slug
+_LONGEST_TICK_MS = const(1000)  # what was missed in a longer stall is not made up as a slug
 
 
 class PwmDrive:

@@ -5,6 +5,8 @@ A line is a row of values, or an object that names the columns of the rows after
 
 import json
 
+from flocboard.compat import const
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from flocboard.clock import Clock
@@ -12,7 +14,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 LOGS = {"events": (200, 6), "history": (96, 32), "jars": (100, 6)}  # rows a file, files kept
-_MOST_WAITING = 40
+_MOST_WAITING = const(40)
 
 
 def short(value: float | None) -> float | None:

@@ -2,21 +2,28 @@
 
 import struct
 
-from flocboard import registers, telemetry
 from flocboard.clock import ticks_since
-from flocboard.compat import micropython, ptr8
+from flocboard.compat import const, micropython, ptr8
 from flocboard.control import MODES
 from flocboard.errors import NeedsConfirming, Refused, bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from flocboard.app import App
 
-ILLEGAL_FUNCTION, ILLEGAL_ADDRESS, ILLEGAL_VALUE, DEVICE_FAILURE = 1, 2, 3, 4
-_READ_HOLDING, _READ_INPUT, _WRITE_ONE, _WRITE_MANY = 3, 4, 6, 16
-_BROADCAST = 0
-_LONGEST = 256
-PREPARED_S = 10  # how long a confirmation, or a jar test's age, waits for its write
+_ILLEGAL_FUNCTION = const(1)
+_ILLEGAL_ADDRESS = const(2)
+_ILLEGAL_VALUE = const(3)
+_DEVICE_FAILURE = const(4)
+_READ_HOLDING = const(3)
+_READ_INPUT = const(4)
+_WRITE_ONE = const(6)
+_WRITE_MANY = const(16)
+_BROADCAST = const(0)
+_LONGEST = const(256)
+_PREPARED_S = const(10)  # how long a confirmation, or a jar test's age, waits for its write
 
 
 class _Exception(Exception):
@@ -34,13 +41,18 @@ def crc16(data: ptr8, length: int) -> int:
     return crc
 
 
+def _holding_rows() -> "Iterator[tuple[int, int, str, str]]":
+    from flocboard import registers
+
+    return registers.addressed(registers.holding_rows())
+
+
 class Modbus:
     def __init__(self, app: "App") -> None:
         self._app = app
         self._frame = b""
         self._heard_ms = 0
-        self._starts = registers.addresses(registers.HOLDING)
-        self._holding = bytearray(2 * self._starts[-1])
+        self._holding = bytearray(2 * sum(row[1] for row in _holding_rows()))
         self._prepared: dict[str, tuple[int, int]] = {}
 
     def idle_ms(self) -> int | None:
@@ -75,26 +87,28 @@ class Modbus:
             if function in (_WRITE_ONE, _WRITE_MANY) and may_write:
                 self._write(function, data)
                 return bytes([function]) + data[:4]
-            code = ILLEGAL_FUNCTION
+            code = _ILLEGAL_FUNCTION
         except _Exception as error:
             code = error.args[0]
         except (NeedsConfirming, OSError):
-            code = DEVICE_FAILURE
+            code = _DEVICE_FAILURE
         except Refused:
-            code = ILLEGAL_VALUE
+            code = _ILLEGAL_VALUE
         return bytes([function | 0x80, code])
 
     def _read(self, function: int, data: bytes) -> bytes:
         start, count = struct.unpack(">HH", data) if len(data) == 4 else (0, 0)
         if not 1 <= count <= 125:
-            raise _Exception(ILLEGAL_VALUE)
+            raise _Exception(_ILLEGAL_VALUE)
         if function == _READ_INPUT:
+            from flocboard import registers, telemetry
+
             image = registers.input_image(telemetry.status(self._app))
         else:
             self._holding[1] = MODES.index(self._app.configured().mode)
             image = bytes(self._holding)
         if 2 * (start + count) > len(image):
-            raise _Exception(ILLEGAL_ADDRESS)
+            raise _Exception(_ILLEGAL_ADDRESS)
         return bytes([2 * count]) + image[2 * start : 2 * (start + count)]
 
     def _write(self, function: int, data: bytes) -> None:
@@ -103,14 +117,15 @@ class Modbus:
         elif len(data) > 5 and data[4] == len(data) - 5:
             count, words = data[2] << 8 | data[3], data[5:]
         else:
-            raise _Exception(ILLEGAL_VALUE)
+            raise _Exception(_ILLEGAL_VALUE)
         if len(words) != 2 * count:
-            raise _Exception(ILLEGAL_VALUE)
+            raise _Exception(_ILLEGAL_VALUE)
         # Exactly one whole value a write, so that a refusal leaves nothing half done.
-        start, starts = data[0] << 8 | data[1], self._starts
-        if start not in starts[:-1] or starts[starts.index(start) + 1] != start + count:
-            raise _Exception(ILLEGAL_ADDRESS)
-        name, code = registers.HOLDING[starts.index(start)]
+        start = data[0] << 8 | data[1]
+        rows = [row[2:] for row in _holding_rows() if row[:2] == (start, count)]
+        if not rows:
+            raise _Exception(_ILLEGAL_ADDRESS)
+        name, code = rows[0]
         self._carry_out(name, struct.unpack(">" + code, words)[0])
         self._holding[2 * start : 2 * (start + count)] = words
 
@@ -119,12 +134,12 @@ class Modbus:
         return value if self._app.clock.s <= until_s else 0
 
     def _carry_out(self, name: str, value: float) -> None:
-        from flocboard import operations
+        from flocboard import operations, registers
 
         app = self._app
         if name in ("confirm", "jar_minutes_ago"):
             bounded(value, 0, 1 if name == "confirm" else 0xFFFF, name)
-            self._prepared[name] = (int(value), app.clock.s + PREPARED_S)
+            self._prepared[name] = (int(value), app.clock.s + _PREPARED_S)
             return
         sure = bool(self._take("confirm"))
         if name == "mode":

@@ -8,16 +8,20 @@ import sys
 
 from flocboard.compat import ON_MICROPYTHON
 
+# fmt: off
 RARE = (
-    "calibration consistency matching operations outlook points rehearsal schema settings "
-    "standards transfer unpack updates"
+    "ages", "calibration", "consistency", "grade", "matching", "operations", "outlook", "points",
+    "registers", "rehearsal", "schema", "settings", "standards", "telemetry", "transfer", "unpack",
+    "updates",
 )
+# fmt: on
 
 
 def forget() -> None:
     """A module that is still running, or that an object needs, lasts until that is over."""
     if ON_MICROPYTHON:
         package = sys.modules["flocboard"]
-        for name in RARE.split():
-            if sys.modules.pop("flocboard." + name, None):
+        for name in RARE:
+            if hasattr(package, name):
                 delattr(package, name)
+                del sys.modules["flocboard." + name]

@@ -2,8 +2,9 @@
 
 import json
 
-from flocboard import VERSION, frames, telemetry
+from flocboard import VERSION, frames
 from flocboard.app import MAINTENANCE
+from flocboard.compat import const
 from flocboard.errors import NeedsConfirming, Refused, bounded
 from flocboard.table import TableError
 
@@ -13,8 +14,9 @@ if TYPE_CHECKING:
 
     from flocboard.app import App
 
-_WINDOW = 1000  # a sequence number up to this far ahead is new; any other is a stale repeat
+_WINDOW = const(1000)  # a sequence number up to this far ahead is new; any other is a stale repeat
 _RARE_VERBS = (
+    ("telemetry", "status"),
     ("operations", "mode ack flow value jar jar_clear"),
     ("calibration", "hold sample calibrate drawdown"),
     ("updates", "apply rollback"),
@@ -51,7 +53,6 @@ class Link:
         self._app, self._port = app, port
         self.verbs: dict = {
             "hello": _hello,
-            "status": telemetry.status,
             "maintenance": _maintenance,
         }
         self._lines = frames.Lines()

@@ -2,8 +2,8 @@
 
 from array import array
 
-SLOT_S = 120
-SLOTS = 121
+SLOT_S = 300
+SLOTS = 49
 LONGEST_S = SLOT_S * (SLOTS - 1)
 _NAN = float("nan")
 

@@ -1,7 +1,7 @@
-"""The Modbus register map. docs/modbus.md is written from these tables.
+"""The Modbus register map. docs/modbus.md is written from these rows.
 
 A row is (name, struct code). Rows follow each other from address 0, high word first, so only ever
-add at the end.
+add at the end. They are made as they are read, to spare the heap.
 """
 
 import struct
@@ -10,42 +10,46 @@ from flocboard.alarms import KINDS, kind_of
 from flocboard.control import MODES
 from flocboard.quantities import DOSED_PH, MOST_NAMED, PUMPS, SETTLED
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 _NAMED = ("turbidity", "ph", "conductivity", "temperature", "colour", "alkalinity", "do", "uv254")
 _NAMED_INPUTS = _NAMED + (SETTLED, DOSED_PH)
-_READINGS = [(name, "f") for name in _NAMED_INPUTS] + [
-    (f"other_{n + 1}", "f") for n in range(MOST_NAMED)
-]
-_PUMP = (("dose_mg_l", "f"), ("duty", "f"), ("feed_l_h", "f"), ("day_ml", "I"), ("total_ml", "I"))
-_ESTIMATES = [(f"estimate_{n + 1}", "f") for n in range(6)]
-
-INPUT = (
-    [("mode", "H"), ("flags", "H"), ("alarms", "I"), ("model", "I"), ("uptime_s", "I")]
-    + [("flow_m3_h", "f")]
-    + [(f"{pump}.{key}", code) for pump in PUMPS for key, code in _PUMP]
-    + _READINGS
-    + _ESTIMATES
-)
-HOLDING = [
-    ("mode", "H"),
-    ("acknowledge", "H"),
-    ("confirm", "H"),
-    ("jar_minutes_ago", "H"),
-    ("jar_mg_l", "f"),
-    ("flow_m3_h", "f"),
-] + _READINGS
 FLAGS = ("healthy", "unacknowledged", "simulated")
 
 
-def layout(rows: list) -> str:
-    return ">" + "".join(code for _, code in rows)
+def input_rows() -> "Iterator[tuple[str, str]]":
+    yield from (("mode", "H"), ("flags", "H"), ("alarms", "I"), ("model", "I"), ("uptime_s", "I"))
+    yield "flow_m3_h", "f"
+    for pump in PUMPS:
+        for key in ("dose_mg_l", "duty", "feed_l_h", "day_ml", "total_ml"):
+            yield f"{pump}.{key}", "I" if key.endswith("_ml") else "f"
+    yield from _readings()
+    for n in range(6):
+        yield f"estimate_{n + 1}", "f"
 
 
-def addresses(rows: list) -> list[int]:
-    """Where each row starts, and then where the map ends."""
-    starts = [0]
-    for _, code in rows:
-        starts.append(starts[-1] + (1 if code == "H" else 2))
-    return starts
+def holding_rows() -> "Iterator[tuple[str, str]]":
+    yield from (("mode", "H"), ("acknowledge", "H"), ("confirm", "H"), ("jar_minutes_ago", "H"))
+    yield from (("jar_mg_l", "f"), ("flow_m3_h", "f"))
+    yield from _readings()
+
+
+def _readings() -> "Iterator[tuple[str, str]]":
+    for name in _NAMED_INPUTS:
+        yield name, "f"
+    for n in range(MOST_NAMED):
+        yield f"other_{n + 1}", "f"
+
+
+def addressed(rows: "Iterator[tuple[str, str]]") -> "Iterator[tuple[int, int, str, str]]":
+    """Each row with its address and its length in registers before it."""
+    address = 0
+    for name, code in rows:
+        count = 1 if code == "H" else 2
+        yield address, count, name, code
+        address += count
 
 
 def input_names(site_inputs: dict) -> dict[str, str]:
@@ -65,15 +69,15 @@ def input_image(status: dict) -> bytes:
         "uptime_s": status["uptime_s"],
         "flow_m3_h": status["flow_m3_h"],
     }
-    for name, pump in status["pumps"].items():
-        for key, code in _PUMP:
-            values[f"{name}.{key}"] = pump[key] & 0xFFFFFFFF if code == "I" else pump[key]
     for register, name in input_names(status["readings"]).items():
         values[register] = status["readings"].get(name)
-    for (register, _), name in zip(_ESTIMATES, sorted(status["estimates"])):
-        values[register] = status["estimates"][name]
-    nan = float("nan")
-    found = [(values.get(name), nan if code == "f" else 0) for name, code in INPUT]
-    return struct.pack(
-        layout(INPUT), *[blank if value is None else value for value, blank in found]
-    )
+    for n, name in enumerate(sorted(status["estimates"])):
+        values[f"estimate_{n + 1}"] = status["estimates"][name]
+    image = bytearray()
+    for name, code in input_rows():
+        pump, _, key = name.partition(".")
+        value = status["pumps"].get(pump, values).get(key or name)
+        if code != "f":
+            value = (value or 0) & 0xFFFFFFFF
+        image += struct.pack(">" + code, float("nan") if value is None else value)
+    return bytes(image)

@@ -1,5 +1,6 @@
 """A trace through this board's own firmware and table, on a spare controller with no pins."""
 
+from flocboard.compat import const
 from flocboard.control import AUTO
 from flocboard.errors import Refused, bounded
 from flocboard.outlook import spare_controller
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
     from flocboard.control import Controller
 
 LEASE_S = 10
-_MOST_STEPS = 20  # a request, so that the real control step is never kept waiting
+_MOST_STEPS = const(20)  # a request, so that the real control step is never kept waiting
 
 
 class Rehearsal:

@@ -4,6 +4,7 @@ A setting is (kind, bounds, default, when). `when` is None, or a deciding key of
 followed by the values of that key for which the setting applies. Deciding keys come first.
 """
 
+from flocboard.compat import const
 from flocboard.quantities import BASES, COAGULANT, FLOW_UNITS_M3_H, PUMPS
 
 FORMAT = 1
@@ -13,7 +14,7 @@ _PIN = (0, 48)
 _VALUE = (-1e6, 1e6)
 _DOSE = (0.001, 2000)
 _FLOW = (0.0001, 1e6)
-_DAY_S = 86400
+_DAY_S = const(86400)
 
 _CURRENT = ("kind", "current")
 _VOLTAGE = ("kind", "voltage")

@@ -1,11 +1,26 @@
 """Sensor drivers. None waits: each does a little between control steps and keeps the result."""
 
 from flocboard.clock import ticks_since
+from flocboard.compat import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
+
+_ADS_CONVERSION = const(0)
+_ADS_CONFIG = const(1)
+_ADS_START = const(0xC3)  # start, input n against ground (add n << 4), 4.096 V, single-shot
+_ADS_RATE = const(0x83)  # 128 a second, comparator off
+_ADS_CONVERSION_MS = const(9)  # its oscillator may run 10% slow
+_ADS_SILENT_MS = const(500)
+_DS_SKIP_ROM = const(0xCC)
+_DS_CONVERT = const(0x44)
+_DS_READ = const(0xBE)
+_DS_POWER_UP = const(0x0550)  # 85.0 C: it has made no conversion yet
+_DS_CONVERSION_MS = const(900)
+_PULSE_MISSED = const(3)  # this many intervals without a pulse is a stop
+_PULSE_SLOWEST_MS = const(300_000)
 
 
 class Average:
@@ -48,12 +63,6 @@ class OnChipAdc:
 class Ads1115:
     """Converts its four inputs in turn, single-shot, at 4.096 V full scale and 128 a second."""
 
-    _CONVERSION, _CONFIG = 0, 1
-    _START = 0xC3  # start, input n against ground (add n << 4), 4.096 V, single-shot
-    _RATE = 0x83  # 128 a second, comparator off
-    _CONVERSION_MS = 9  # its oscillator may run 10% slow
-    _SILENT_MS = 500
-
     def __init__(self, i2c: "Any", address: int) -> None:
         self._i2c, self._address = i2c, address
         self._word = bytearray(2)
@@ -65,28 +74,28 @@ class Ads1115:
 
     def sample(self, dt_ms: int) -> None:
         self._waited_ms += dt_ms
-        if self._waited_ms < self._CONVERSION_MS:
+        if self._waited_ms < _ADS_CONVERSION_MS:
             return
         try:
             collected = self._started and self._collect()
-            self._word[0], self._word[1] = self._START | self._channel << 4, self._RATE
-            self._i2c.writeto_mem(self._address, self._CONFIG, self._word)
+            self._word[0], self._word[1] = _ADS_START | self._channel << 4, _ADS_RATE
+            self._i2c.writeto_mem(self._address, _ADS_CONFIG, self._word)
             self._started = True
         except OSError:
             collected = self._started = False
         self._silent_ms = 0 if collected else self._silent_ms + self._waited_ms
         self._waited_ms = 0
-        if self._silent_ms > self._SILENT_MS:  # old values must not pass for measurements
+        if self._silent_ms > _ADS_SILENT_MS:  # old values must not pass for measurements
             self._silent_ms = 0
             self._averages = [Average() for _ in range(4)]
 
     def _collect(self) -> bool:
         word = self._word
-        self._i2c.readfrom_mem_into(self._address, self._CONFIG, word)
+        self._i2c.readfrom_mem_into(self._address, _ADS_CONFIG, word)
         # The top bit is clear while it converts. The rest shows up a chip that has lost power.
-        if word[0] != self._START | self._channel << 4:
+        if word[0] != _ADS_START | self._channel << 4:
             return False
-        self._i2c.readfrom_mem_into(self._address, self._CONVERSION, word)
+        self._i2c.readfrom_mem_into(self._address, _ADS_CONVERSION, word)
         counts = word[0] << 8 | word[1]
         self._averages[self._channel].add(counts - 0x10000 if counts & 0x8000 else counts, 1)
         self._channel = (self._channel + 1) % 4
@@ -103,40 +112,36 @@ class Ads1115:
 class Ds18b20:
     """One externally powered thermometer on its own pin. `bus` is MicroPython's _onewire."""
 
-    _SKIP_ROM, _CONVERT, _READ = 0xCC, 0x44, 0xBE
-    _POWER_UP = 0x0550  # 85.0 C: it has made no conversion yet
-    _CONVERSION_MS = 900
-
     def __init__(self, bus: "Any", pin: "Any") -> None:
         self._bus, self._pin = bus, pin
         self._scratchpad = bytearray(9)
         self._celsius: float | None = None
         self._waited_ms = 0
-        self._started = self._command(self._CONVERT)
+        self._started = self._command(_DS_CONVERT)
 
     def sample(self, dt_ms: int) -> None:
         self._waited_ms += dt_ms
-        if self._waited_ms >= self._CONVERSION_MS:
+        if self._waited_ms >= _DS_CONVERSION_MS:
             self._celsius = self._collect() if self._started else None
-            self._started = self._command(self._CONVERT)
+            self._started = self._command(_DS_CONVERT)
             self._waited_ms = 0
 
     def _command(self, command: int) -> bool:
         if not self._bus.reset(self._pin):
             return False
-        self._bus.writebyte(self._pin, self._SKIP_ROM)
+        self._bus.writebyte(self._pin, _DS_SKIP_ROM)
         self._bus.writebyte(self._pin, command)
         return True
 
     def _collect(self) -> float | None:
-        if not self._command(self._READ):
+        if not self._command(_DS_READ):
             return None
         data = self._scratchpad
         for i in range(9):
             data[i] = self._bus.readbyte(self._pin)
         counts = data[1] << 8 | data[0]
         # A shorted line reads all zeros, whose CRC is right; five configuration bits are always 1.
-        if self._bus.crc8(data) or data[4] & 0x1F != 0x1F or counts == self._POWER_UP:
+        if self._bus.crc8(data) or data[4] & 0x1F != 0x1F or counts == _DS_POWER_UP:
             return None
         return (counts - 0x10000 if counts & 0x8000 else counts) / 16
 
@@ -149,9 +154,6 @@ class Ds18b20:
 
 class PulseRate:
     """Pulses a second, timed from edge to edge so that a slow meter still reads smoothly."""
-
-    _MISSED = 3  # this many intervals without a pulse is a stop
-    _SLOWEST_MS = 300_000
 
     def __init__(self, ticks_ms: "Callable[[], int]", debounce_ms: int) -> None:
         self._ticks_ms, self._debounce_ms = ticks_ms, debounce_ms
@@ -175,7 +177,7 @@ class PulseRate:
             self._counted, self._from_ms = edges, edge_ms
         quiet_ms = ticks_since(edge_ms, self._ticks_ms())
         if quiet_ms > (
-            self._MISSED * self._interval_ms + 100 if self._interval_ms else self._SLOWEST_MS
+            _PULSE_MISSED * self._interval_ms + 100 if self._interval_ms else _PULSE_SLOWEST_MS
         ):
             self._interval_ms, self._from_ms = 0.0, None
         if not self._interval_ms:

@@ -1,5 +1,6 @@
 """Fit a probe to its standards, within the limits that a sound probe meets."""
 
+from flocboard.compat import const
 from flocboard.errors import Refused, bounded
 from flocboard.signals import span, temperature_effect
 
@@ -9,7 +10,7 @@ if TYPE_CHECKING:
 
 PH_MV_PER_UNIT = 59.16
 _PH_SLOPE_PERCENT = (90, 105)
-_PH_ZERO_MV = 30
+_PH_ZERO_MV = const(30)
 _GAIN = (0.75, 1.33)
 _ZERO_SHARE = 0.02  # of the probe's span
 _CURE = "Check the standards, clean the probe and try again; if it fails again, replace it."

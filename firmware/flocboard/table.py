@@ -3,6 +3,7 @@
 from flocboard.compat import const, micropython
 from flocboard.compat import ptr32_at as ptr32
 from flocboard.kernel import NO_RESULT, bells, fuzzify, infer
+from flocboard.overlays import forget
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -116,3 +117,4 @@ class Table:
 
         self.clear()
         self.outputs, self.id = unpack(self.buffer, size)
+        forget()

@@ -89,3 +89,6 @@ def history(controller: "Controller") -> list[tuple]:
         fields.append((pump.name + "_mg_l", short(pump.dose_mg_l)))
         fields.append((pump.name + "_total_ml", pump.total.record["ml"]))
     return fields
+
+
+VERBS = {"status": status}

@@ -1,11 +1,13 @@
 """Chemical used, counted in integers: a 32-bit float total drifts by a percent in a month."""
 
+from flocboard.compat import const
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from flocboard.clock import Clock
 
 _NL_PER_L_H_MS = 1e9 / 3_600_000
-_HOUR_S = 3600
+_HOUR_S = const(3600)
 
 
 def blank() -> dict:

@@ -3,6 +3,7 @@
 from binascii import a2b_base64, b2a_base64
 
 from flocboard import store
+from flocboard.compat import const
 from flocboard.control import OFF
 from flocboard.errors import Refused, bounded
 from flocboard.journal import LOGS
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
 
     from flocboard.app import App
 
-_GET_BYTES = 756
-_LARGEST_BYTES = 65536
+_GET_BYTES = const(756)
+_LARGEST_BYTES = const(65536)
 _RESTORING = "restore-"
 
 

@@ -4,6 +4,7 @@ A device is known by a key such as ("pwm", pin, hz), and `Board.open` makes it. 
 and open only the devices that differ, so the others never glitch.
 """
 
+from flocboard.compat import const
 from flocboard.drives import PwmDrive, StrokeDrive
 from flocboard.flow import PERMISSIVE
 from flocboard.signals import parse_channel
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
     from flocboard.control import Controller
 
-_ADS_ADDRESS = 0x48  # ADDR to ground. A second chip, for ads4 to ads7, has it to the supply
+_ADS_ADDRESS = const(0x48)  # ADDR to ground. A second chip, for ads4 to ads7, has it to the supply
 
 
 def sources(settings: dict) -> dict[str, tuple[tuple, int]]:

@@ -15,7 +15,7 @@ def _in_a_folder(tmp_path, monkeypatch):
 def test_each_sample_gets_a_grade_beside_the_standards_class(flocdose):
     out = flocdose("grade", "river.csv", *INPUTS, "-o", "out.csv", "--model", "grade.json").out
     got = pd.read_csv("out.csv", keep_default_na=False, dtype=str)
-    assert got["grade"].tolist() == ["1.0", "3.0", "", "3.0", ""]
+    assert got["grade"].tolist() == ["1", "3", "", "3", ""]
     assert got["class"].tolist() == ["I", "III", "", "worse than V", ""]
     assert got["set_by"].tolist() == ["", "do, ammonia", "", "ammonia", ""]
     assert "worse than V" in out

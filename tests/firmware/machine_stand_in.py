@@ -101,7 +101,7 @@ class Chip:
         return {
             "machine": machine,
             "_onewire": self.ds18b20,
-            "gc": SimpleNamespace(collect=lambda: None),
+            "gc": SimpleNamespace(collect=lambda: None, threshold=lambda size: None),
             "micropython": SimpleNamespace(kbd_intr=lambda byte: setattr(self, "interrupt", byte)),
             "select": SimpleNamespace(poll=bound(Poll, self), POLLIN=1, POLLOUT=4),
             "sys": SimpleNamespace(

@@ -18,8 +18,9 @@ from tests.firmware.test_inputs import LAB_PH, UNMETERED
 
 ENABLED = {"modbus": {"enabled": True, "tx_pin": 4, "rx_pin": 5}}
 WRITABLE = ENABLED | {"modbus.allow_writes": True}
-HOLDING = dict(zip(dict(registers.HOLDING), registers.addresses(registers.HOLDING), strict=False))
-INPUT_WORDS = registers.addresses(registers.INPUT)[-1]
+HOLDING = {name: at for at, _, name, _ in registers.addressed(registers.holding_rows())}
+INPUT = dict(registers.input_rows())
+INPUT_WORDS = sum(row[1] for row in registers.addressed(registers.input_rows()))
 
 
 def framed(unit, pdu):
@@ -38,15 +39,15 @@ def exchange(plant, pdu, unit=1):
 
 def write(plant, name, value, unit=1):
     """0, or the exception code."""
-    words = struct.pack(">" + dict(registers.HOLDING)[name], value)
+    words = struct.pack(">" + dict(registers.holding_rows())[name], value)
     head = struct.pack(">BHH", 16, HOLDING[name], len(words) // 2)
     reply = exchange(plant, head + bytes([len(words)]) + words, unit)
     return reply and (0 if reply == head else reply[1])
 
 
 def decode(data):
-    values = struct.unpack(registers.layout(registers.INPUT), data)
-    return dict(zip(dict(registers.INPUT), values, strict=True))
+    values = struct.unpack(">" + "".join(INPUT.values()), data)
+    return dict(zip(INPUT, values, strict=True))
 
 
 def test_pymodbus_reads_and_writes_the_simulator():
