@@ -4,12 +4,13 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from flocboard.wiring import sources
+from flocboard.layout import sources
 from flocdose.bench.bench_site import STEADY_WATER, bench_site
 from flocdose.bench.rig import Rig, instrument
 from flocdose.compiler import compile_models
 from flocdose.link import copying
 from flocdose.link.build import compile_firmware
+from flocdose.link.client import Client
 from flocdose.model.sugeno import Model
 from flocdose.site import editing
 from tools import sample_models
@@ -78,9 +79,28 @@ def stored_files(settings: dict, table: bytes) -> dict[str, bytes]:
 @cache
 def installed(blank: bytes) -> bytes:
     """The flash as `flocdose install` leaves it, made by a quicker way than USB."""
+    files = copying.layout(compile_firmware(ARCHITECTURE))[1]
+    files["/installed.py"] = files.pop(copying.MAIN)  # so that the REPL is free for more files
     with Chip(blank) as chip:
-        chip.put(copying.layout(compile_firmware(ARCHITECTURE))[1])
+        chip.put(files)
         return chip.flash
+
+
+def commissioned(
+    blank: bytes, settings: dict, table: bytes, prelude: str = "", files: dict | None = None
+) -> "WiredChip":
+    """A chip that has booted into Auto. The prelude runs before the firmware is imported."""
+    chip = WiredChip(installed(blank), settings)
+    main = chip.eval("open('/installed.py').read()").replace("\nfrom ", f"\n{prelude}\nfrom ")
+    chip.put(stored_files(settings, table) | (files or {}) | {copying.MAIN: main.encode()})
+    chip.power_cycle()
+    chip.run_until(lambda: chip.duty(PUMP) and chip.level(HEALTHY))
+    return chip
+
+
+def heap_limit(kilobytes: int) -> str:
+    """A prelude that takes away all of the heap but so much."""
+    return f"import gc\nballast = bytearray(gc.mem_free() + gc.mem_alloc() - {1000 * kilobytes})"
 
 
 class WiredChip(Chip):
@@ -105,3 +125,28 @@ class WiredChip(Chip):
     def power_cycle(self) -> None:
         super().power_cycle()
         self.pour()
+
+    def connect(self) -> Client:
+        return Client(_Port(self), "the emulated chip", patience_s=120)
+
+
+class _Port:
+    """As much of a pyserial port as the client uses. The chip runs while the client waits."""
+
+    in_waiting = 0
+
+    def __init__(self, chip: Chip) -> None:
+        self._chip, self._received = chip, chip.usb.from_chip
+        self.write = chip.usb.to_chip.extend
+
+    def read(self, most: int) -> bytes:
+        resets = self._chip.resets
+        self._chip.run_until(lambda: b"\n" in self._received or self._chip.resets != resets)
+        if self._chip.resets != resets:
+            raise ConnectionResetError
+        data = bytes(self._received)
+        self._received.clear()
+        return data
+
+    def close(self) -> None:
+        """The cable stays in."""

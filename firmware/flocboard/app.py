@@ -123,7 +123,10 @@ class App:
                 self.journal.event("table unusable", f"{table_id}: {error}")
         else:
             self.table.clear()
-        self.wiring.connect(settings)
+        if settings:
+            self.wiring.connect(settings)
+        else:
+            self.wiring.close()
         if self.wiring.uart and not self.modbus:
             from flocboard.modbus import Modbus
 
@@ -247,7 +250,7 @@ class App:
 
     def halt(self, error: BaseException) -> None:
         """Stop the pumps and drop the contact, then note why."""
-        self.wiring.connect(None)
+        self.wiring.close()
         if self.replaced:
             return
         asked = isinstance(error, Restart)

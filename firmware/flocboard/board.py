@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _WATCHDOG_MS = const(5000)
 _RESCUE_MS = const(3000)  # after a crash, Ctrl-C reaches the REPL for this long
 _COLLECT_BYTES = const(16384)  # at boot, collecting this often keeps what lasts packed together
-_OPEN_WORDS = const(400)
+_OPEN_WORDS = const(100)
 _MOST_GAPS = const(1500)
 _ESP32 = sys.platform == "esp32"
 

@@ -1,13 +1,9 @@
 """The control step: signals in, duties and the healthy contact out. It touches no hardware."""
 
-from flocboard import totals
 from flocboard.alarms import Alarms
 from flocboard.clock import PERIOD_MS
 from flocboard.flow import Flow
-from flocboard.law import Law
-from flocboard.probes import LabValue, Probe
-from flocboard.pump import Pump
-from flocboard.quantities import COAGULANT, DOSED_PH, PH_PUMP, PUMPS
+from flocboard.quantities import COAGULANT, DOSED_PH, PH_PUMP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,12 +11,20 @@ if TYPE_CHECKING:
     from typing import Any
 
     from flocboard.clock import Clock
+    from flocboard.law import Law
+    from flocboard.pump import Pump
     from flocboard.table import Table
 
 OFF, AUTO, HAND, SHADOW = MODES = ("off", "auto", "hand", "shadow")
 
 
 class Controller:
+    settings: dict
+    timing: dict
+    probes: list
+    estimates: "list[Law]"  # outputs that no pump follows
+    limits: list[tuple]
+
     def __init__(
         self,
         settings: dict,
@@ -35,6 +39,7 @@ class Controller:
         self.inputs: dict[str, Any] = {}
         self.pumps: list[Pump] = []
         self.healthy = False
+        self._next_estimate = 0
         self.hand: tuple[float, int] | None = None  # the coagulant's mg/L, and until when
         self.drawdown: list | None = None  # the pump, its duty, and the milliseconds left
         self.configure(settings, table)
@@ -46,60 +51,9 @@ class Controller:
 
     def configure(self, settings: dict, table: "Table") -> None:
         """Take new settings, calibrations, jar tests or a table, keeping all that still holds."""
-        self.settings = settings
-        self._timing = self.alarms.timing = settings["timing"]
-        self.flow.configure(settings)
-        self._build_inputs(settings["inputs"])
-        laws = {output.name: Law(output, self.inputs) for output in table.outputs}
-        self._build_pumps(settings["pumps"], laws)
-        followed = [pump.law for pump in self.pumps]
-        self.estimates = [laws[name] for name in sorted(laws) if laws[name] not in followed]
-        self._next_estimate = 0
-        self._limits = [
-            (name + ".limit", self.inputs.get(name), laws.get(name), limit)
-            for name, limit in settings["limits"].items()
-        ]
-        self.alarms.delays_s = {row[0]: row[3]["delay_s"] for row in self._limits}
+        from flocboard.assembly import configure
 
-    def _build_inputs(self, specs: dict) -> None:
-        before, self.inputs = self.inputs, {"flow": self.flow}
-        for name, spec in specs.items():
-            item = before.get(name)
-            if spec["kind"] == "lab":
-                item = LabValue(name, spec, self.clock, self.state["entered"])
-            elif item is None or item.spec != spec:
-                item = Probe(name, spec, self.clock)
-            item.needed = False
-            self.inputs[name] = item
-        # Temperature first, since others are compensated by it.
-        self.probes = [self.inputs[name] for name in sorted(specs, key=_temperature_first)]
-        for probe in self.probes:
-            if isinstance(probe, Probe):
-                probe.gain, probe.offset = self._calibration(probe.name, (1.0, 0.0))
-                compensated = probe.spec.get("compensate")
-                probe.thermometer = self.inputs["temperature"] if compensated else None
-
-    def _build_pumps(self, specs: dict, laws: dict[str, Law]) -> None:
-        before = {pump.name: pump for pump in self.pumps}
-        self.pumps = []
-        for name in PUMPS:
-            if name not in specs:
-                continue
-            spec = specs[name]
-            total = self.state["totals"].setdefault(name, totals.blank())
-            pump = before.get(name) or Pump(name, self.clock, total)
-            pump.configure(spec, self._calibration(name, spec["curve"]), self.flow.nominal_m3_h)
-            pump.law = laws.get(spec.get("output"))
-            if pump.law:
-                for item in pump.law.inputs:
-                    item.needed = True
-                if name == COAGULANT:
-                    pump.law.learn(self.state["jars"])
-            self.pumps.append(pump)
-
-    def _calibration(self, name: str, default: "Any") -> "Any":
-        stored = self.state["calibrations"].get(name)
-        return stored["result"] if stored else default
+        configure(self, settings, table)
 
     def step(self, signals: dict, dt_ms: int, seen: list[str]) -> None:
         """One control step, after the clock has advanced. `seen` collects alarm conditions."""
@@ -123,14 +77,14 @@ class Controller:
         undosed = (
             mode != SHADOW
             and flow.passing
-            and (mode == OFF or self.pumps[0].pauses_longer_than(self._timing["alarm_delay_s"]))
+            and (mode == OFF or self.pumps[0].pauses_longer_than(self.timing["alarm_delay_s"]))
         )
         if undosed:
             seen.append("undosed")
         well = self.alarms.update(seen, flow.passing)
         self.healthy = mode == SHADOW or (well and (self.healthy or not undosed))
 
-    def aim(self, pump: Pump, seen: list[str]) -> None:
+    def aim(self, pump: "Pump", seen: list[str]) -> None:
         """Set the pump's target, and say where it comes from."""
         spec, source, clock = pump.spec, pump.follow, self.clock
         if source == "fixed":
@@ -140,7 +94,7 @@ class Controller:
         else:
             mg_l = pump.law.dose(clock.s, spec.get("storm_curve"), seen) if pump.law else None
             if mg_l is not None:
-                pump.held_mg_l, pump.held_until_s = mg_l, clock.s + self._timing["hold_s"]
+                pump.held_mg_l, pump.held_until_s = mg_l, clock.s + self.timing["hold_s"]
             elif not clock.reached(pump.held_until_s):
                 source, mg_l = "hold", pump.held_mg_l
             else:
@@ -151,10 +105,10 @@ class Controller:
             source, mg_l = HAND, self.hand[0]
         pump.source, pump.target_mg_l = source, pump.limited(mg_l)
 
-    def _leader(self, pump: Pump) -> Pump:
+    def _leader(self, pump: "Pump") -> "Pump":
         return self.pumps[pump.spec["leader"] != COAGULANT]
 
-    def _run(self, pump: Pump, mode: str, signals: dict, dt_ms: int, seen: list[str]) -> None:
+    def _run(self, pump: "Pump", mode: str, signals: dict, dt_ms: int, seen: list[str]) -> None:
         tripped = self._tripped(pump, signals, seen)
         running = (
             mode != OFF
@@ -188,7 +142,7 @@ class Controller:
         if pump.duty:
             self._watch_delivery(pump, signals, seen)
 
-    def _tripped(self, pump: Pump, signals: dict, seen: list[str]) -> bool:
+    def _tripped(self, pump: "Pump", signals: dict, seen: list[str]) -> bool:
         tripped, latches = False, self.alarms.latches
         for name, trouble in pump.trips:
             if signals[name] == trouble:
@@ -201,7 +155,7 @@ class Controller:
             pump.daily_alarm in latches and self.settings["contacts"]["healthy_stops_plant"]
         )
 
-    def _may_correct_ph(self, pump: Pump, seen: list[str]) -> bool:
+    def _may_correct_ph(self, pump: "Pump", seen: list[str]) -> bool:
         probe, limit = self.inputs[DOSED_PH], self.settings["limits"][DOSED_PH]
         safe = probe.trusted and self.flow.ok and pump.source not in ("hold", "fallback")
         if safe:  # on the reading as it is now: the spike filter would let a minute pass
@@ -211,7 +165,7 @@ class Controller:
             seen.append(PH_PUMP + ".stopped")
         return safe
 
-    def _testing(self, pump: Pump, tripped: bool, dt_ms: int) -> bool:
+    def _testing(self, pump: "Pump", tripped: bool, dt_ms: int) -> bool:
         drawdown = self.drawdown
         if not drawdown or drawdown[0] != pump.name:
             return False
@@ -225,7 +179,7 @@ class Controller:
         self.clock.hurry()
         return True
 
-    def _watch_delivery(self, pump: Pump, signals: dict, seen: list[str]) -> None:
+    def _watch_delivery(self, pump: "Pump", signals: dict, seen: list[str]) -> None:
         if pump.flow_switch and not signals[pump.flow_switch]:
             seen.append(pump.flow_switch)
         left_ml = pump.daily_max_ml - pump.total.day_ml
@@ -245,13 +199,9 @@ class Controller:
                 return
 
     def _watch_limits(self, seen: list[str]) -> None:
-        for alarm, item, law, limit in self._limits:
+        for alarm, item, law, limit in self.limits:
             value = (item.value if item.trusted else None) if item else law and law.value
             if value is not None and not limit.get("low", value) <= value <= limit.get(
                 "high", value
             ):
                 seen.append(alarm)
-
-
-def _temperature_first(name: str) -> tuple[bool, str]:
-    return name != "temperature", name

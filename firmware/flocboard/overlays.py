@@ -4,15 +4,16 @@ They are imported inside the functions that need them, and forgotten afterwards.
 viper or native code, which an ESP32 never frees.
 """
 
+import gc
 import sys
 
 from flocboard.compat import ON_MICROPYTHON
 
 # fmt: off
 RARE = (
-    "ages", "calibration", "consistency", "grade", "matching", "operations", "outlook", "points",
-    "registers", "rehearsal", "schema", "settings", "standards", "telemetry", "transfer", "unpack",
-    "updates",
+    "ages", "assembly", "calibration", "consistency", "grade", "layout", "matching", "operations",
+    "outlook", "points", "registers", "rehearsal", "schema", "settings", "standards", "swapping",
+    "telemetry", "transfer", "unpack", "updates",
 )
 # fmt: on
 
@@ -21,7 +22,9 @@ def forget() -> None:
     """A module that is still running, or that an object needs, lasts until that is over."""
     if ON_MICROPYTHON:
         package = sys.modules["flocboard"]
-        for name in RARE:
-            if hasattr(package, name):
-                delattr(package, name)
-                del sys.modules["flocboard." + name]
+        loaded = [name for name in RARE if hasattr(package, name)]
+        for name in loaded:
+            delattr(package, name)
+            del sys.modules["flocboard." + name]
+        if loaded:
+            gc.collect()  # so that what comes next takes their place, and the heap stays packed

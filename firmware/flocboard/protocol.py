@@ -1,11 +1,13 @@
 """Answer the host's requests. The board speaks only when asked, one frame for one frame."""
 
 import json
+import sys
 
 from flocboard import VERSION, frames
 from flocboard.app import MAINTENANCE
 from flocboard.compat import const
 from flocboard.errors import NeedsConfirming, Refused, bounded
+from flocboard.overlays import forget
 from flocboard.table import TableError
 
 TYPE_CHECKING = False
@@ -44,6 +46,8 @@ def _rare(verb: str) -> "Any":
     """The function for a verb whose module is loaded only while it is needed."""
     for name, verbs in _RARE_VERBS:
         if verb in verbs.split():
+            if "flocboard." + name not in sys.modules:
+                forget()
             return __import__("flocboard." + name, None, None, ["VERBS"]).VERBS[verb]
     raise Refused(f"This firmware has no command {verb}. Run `flocdose install`.")
 

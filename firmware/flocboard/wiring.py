@@ -1,13 +1,4 @@
-"""Which device each signal comes from and each output goes to, as the settings say.
-
-A device is known by a key such as ("pwm", pin, hz), and `Board.open` makes it. New settings close
-and open only the devices that differ, so the others never glitch.
-"""
-
-from flocboard.compat import const
-from flocboard.drives import PwmDrive, StrokeDrive
-from flocboard.flow import PERMISSIVE
-from flocboard.signals import parse_channel
+"""The open devices: signals in from the pins, and duties and contacts out to them."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,107 +6,49 @@ if TYPE_CHECKING:
 
     from flocboard.control import Controller
 
-_ADS_ADDRESS = const(0x48)  # ADDR to ground. A second chip, for ads4 to ads7, has it to the supply
-
-
-def sources(settings: dict) -> dict[str, tuple[tuple, int]]:
-    """For each signal, its device's key and its channel on that device."""
-    found: dict = {}
-    for name, spec in list(settings["inputs"].items()) + [("flow", settings["flow"])]:
-        channel = parse_channel(spec.get("channel"))
-        if channel and channel[0] == "ads":
-            bus = settings["ads1115"]
-            address = _ADS_ADDRESS + channel[1] // 4
-            found[name] = (("ads1115", bus["sda_pin"], bus["scl_pin"], address), channel[1] % 4)
-        elif channel:
-            found[name] = (("adc", channel[1]), 0)
-        elif "onewire_pin" in spec:
-            found[name] = (("ds18b20", spec["onewire_pin"]), 0)
-        elif "pulse_pin" in spec:
-            found[name] = (("pulses", spec["pulse_pin"], spec["debounce_ms"]), 0)
-    contacts = {PERMISSIVE: settings["contacts"].get("run_permissive_pin")}
-    for name, spec in settings["pumps"].items():
-        for contact in ("tank_empty", "pump_fault", "chemical_flow"):
-            contacts[f"{name}.{contact}"] = spec.get(contact + "_pin")
-    for name, pin in contacts.items():
-        if pin is not None:
-            found[name] = (("contact", pin), 0)
-    return found
-
-
-def outputs(settings: dict) -> dict[str, tuple]:
-    """The key of each pump's and each contact's output."""
-    found = {
-        name: ("pwm", spec["pump_pin"], spec["pwm_hz"])
-        if spec["drive"] == "pwm"
-        else ("output", spec["pump_pin"])
-        for name, spec in settings["pumps"].items()
-    }
-    for name in ("healthy", "heartbeat"):
-        if name + "_pin" in settings["contacts"]:
-            found[name] = ("output", settings["contacts"][name + "_pin"])
-    return found
-
-
-def _uart(modbus: dict) -> tuple:
-    pins = (modbus["tx_pin"], modbus["rx_pin"], modbus.get("direction_pin"))
-    return ("uart",) + pins + (modbus["baud"], modbus["parity"])
-
 
 class Wiring:
     def __init__(self, board: "Any") -> None:
         self.signals: dict = {}
         self.uart: Any = None
-        self._board = board
-        self._devices: dict = {}
-        self._drives: dict = {}
+        self.board = board
+        self.devices: dict = {}
+        self.drives: dict = {}
+        self.drive_of: dict = {}
+        self.readers: list = []
+        self.samplers: list = []
+        self.healthy: Any = None
+        self.heartbeat: Any = None
         self._beat = False
-        self.connect(None)
 
-    def connect(self, settings: dict | None) -> None:
-        inputs, outs = (sources(settings), outputs(settings)) if settings else ({}, {})
-        uart = _uart(settings["modbus"]) if settings and settings["modbus"]["enabled"] else None
-        wanted = [key for key, _ in inputs.values()] + list(outs.values()) + [uart]
-        devices = self._devices
-        for key in list(devices):
-            if key not in wanted:
-                self._drives.pop(key, None)
-                devices.pop(key).close()
-        for key in wanted:
-            if key and key not in devices:
-                devices[key] = self._board.open(key)
+    def connect(self, settings: dict) -> None:
+        from flocboard.layout import connect
 
-        self.uart = devices.get(uart)
-        self._readers = [(name, devices[key].read, at) for name, (key, at) in inputs.items()]
-        self._samplers = [
-            devices[key] for key in devices if key[0] in ("adc", "ads1115", "ds18b20")
-        ]
-        self._healthy: Any = devices.get(outs.pop("healthy", None))
-        self._heartbeat = devices.get(outs.pop("heartbeat", None))
-        self._drives = {
-            key: self._drives.get(key)
-            or (PwmDrive if key[0] == "pwm" else StrokeDrive)(devices[key])
-            for key in outs.values()
-        }
-        self._drive_of = {name: self._drives[key] for name, key in outs.items()}
+        connect(self, settings)
+
+    def close(self) -> None:
+        """Every output goes to idle. This loads nothing, so it works when the heap is full too."""
+        for key in self.devices:
+            self.devices[key].close()
+        self.devices, self.drives, self.samplers, self.uart = {}, {}, [], None
 
     def poll(self, dt_ms: int) -> None:
         """The work between control steps: taking samples and timing pulses."""
-        for drive in self._drives.values():
+        for drive in self.drives.values():
             drive.tick(dt_ms)
-        for sampler in self._samplers:
+        for sampler in self.samplers:
             sampler.sample(dt_ms)
 
     def read(self) -> dict:
         signals = self.signals
-        for name, read, channel in self._readers:
+        for name, read, channel in self.readers:
             signals[name] = read(channel)
         return signals
 
     def write(self, controller: "Controller") -> None:
         for pump in controller.pumps:
-            self._drive_of[pump.name].set(pump)
-        self._healthy.set(controller.healthy)
-        if self._heartbeat:
+            self.drive_of[pump.name].set(pump)
+        self.healthy.set(controller.healthy)
+        if self.heartbeat:
             self._beat = not self._beat
-            self._heartbeat.set(self._beat)
+            self.heartbeat.set(self._beat)

@@ -122,7 +122,7 @@ def test_a_setting_that_would_never_be_used_is_refused():
 
 
 def test_the_firmware_reads_every_setting():
-    checkers = {"schema.py", "settings.py", "updates.py"}
+    checkers = {"schema.py", "settings.py", "swapping.py"}
     source = "".join(p.read_text() for p in FIRMWARE_PACKAGE.glob("*.py") if p.name not in checkers)
     keys = {field[0] for title, fields in SECTIONS.items() if title != "site" for field in fields}
     unread = {key for key in keys if f'"{key}"' not in source}

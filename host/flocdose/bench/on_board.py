@@ -9,7 +9,7 @@ import numpy as np
 
 from flocboard.control import OFF, SHADOW
 from flocboard.frames import BODY_BYTES
-from flocboard.wiring import sources
+from flocboard.layout import sources
 from flocdose.bench import replay
 from flocdose.bench.rig import instrument
 from flocdose.bench.site_water import Typist

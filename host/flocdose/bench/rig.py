@@ -10,9 +10,9 @@ from flocboard.app import App, Restart
 from flocboard.control import Controller
 from flocboard.errors import Refused, bounded
 from flocboard.flow import PERMISSIVE
+from flocboard.layout import sources
 from flocboard.protocol import Link
 from flocboard.table import Table
-from flocboard.wiring import sources
 from flocdose.bench.bench_site import STEADY_WATER
 from flocdose.bench.hardware import SimulatedBoard, Wire
 from flocdose.bench.transmitters import Transmitter, transmitter
@@ -66,9 +66,9 @@ class Rig:
         # Instruments are fitted along with the wiring, before the firmware first reads them.
         connect = app.wiring.connect
 
-        def connect_and_fit(settings: dict | None) -> None:
+        def connect_and_fit(settings: dict) -> None:
             connect(settings)
-            if settings and settings is not self._instrumented:
+            if settings is not self._instrumented:
                 self._fit(settings)
 
         app.wiring.connect = connect_and_fit  # type: ignore[method-assign]

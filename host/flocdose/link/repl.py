@@ -16,7 +16,7 @@ from flocdose.errors import LinkError
 
 ABANDONED_S = 30
 _CHUNK_BYTES = 1536
-_ANSWER_S = 10
+_ANSWER_S = 20
 
 # The timer restarts a board whose installer has gone away, so that it goes back to dosing.
 _HELPERS = f"""
