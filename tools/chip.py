@@ -182,9 +182,9 @@ class Chip:
     def put(self, files: Mapping[str, bytes]) -> None:
         """Write files and their folders, by way of the chip's RAM, which is quicker than USB."""
         self.exec("import os, uctypes")
+        for folder in sorted({f for name in files for f in Path(name.lstrip("/")).parents[:-1]}):
+            self.exec(f"try: os.mkdir({folder.as_posix()!r})\nexcept OSError: pass")
         for name, data in files.items():
-            for folder in reversed(Path(name.lstrip("/")).parents[:-1]):
-                self.exec(f"try: os.mkdir({folder.as_posix()!r})\nexcept OSError: pass")
             address = self.exec(f"_ = bytearray({len(data)}); print(uctypes.addressof(_))")
             offset = int(address) - _RAM_START
             if data:

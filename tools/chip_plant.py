@@ -1,7 +1,9 @@
 """Simulated plants wired to the emulated chip, for its tests and its benchmark."""
 
+import tempfile
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from flocboard.layout import sources
@@ -10,7 +12,8 @@ from flocdose.bench.rig import Rig, instrument
 from flocdose.compiler import compile_models
 from flocdose.link import copying
 from flocdose.link.build import compile_firmware
-from flocdose.link.client import Client
+from flocdose.link.client import Client, crc_of
+from flocdose.link.updating import encode_settings, update
 from flocdose.model.sugeno import Model
 from flocdose.site import editing
 from tools import sample_models
@@ -34,7 +37,7 @@ def three_probes() -> dict:
 
 
 def everything() -> dict:
-    """Three pumps, an ADS1115, the chip's ADC, a thermometer, lab values, limits and Modbus."""
+    """Three pumps, an ADS1115, the chip's ADC, lab values, limits and Modbus."""
     site = bench_site([*_PROBES, "dosed_ph", "settled_turbidity", "temperature"], modbus=True)
     small = {key: site["pumps"]["coagulant"][key] for key in ("drive", "pwm_hz", "curve")}
     small |= {"min_mg_l": 0, "max_mg_l": 20, "specific_gravity": 1.2, "strength_percent": 25}
@@ -43,7 +46,6 @@ def everything() -> dict:
     site["inputs"] |= {"uv254": {"kind": "lab"}, "colour": {"kind": "lab"}}
     changes = {"ph_correction.chemical": "caustic", "modbus.direction_pin": 6}
     changes |= {"settled_turbidity.channel": "gpio27", "temperature.channel": "gpio28"}
-    site["limits"]["bod5"] = {"high": 60}
     return editing.changed(site, changes | _QUICK, "the full site")
 
 
@@ -57,6 +59,12 @@ def small_table(seed: int = 0) -> bytes:
 
 
 @cache
+def large_table(seed: int = 0) -> bytes:
+    """One dose of 1,331 rules, on the three probes."""
+    return compile_models([dose_model(sample_models.grid(3, 11, seed=seed))]).data
+
+
+@cache
 def full_table(seed: int = 0) -> bytes:
     """A 27-rule dose, and soft sensors that fill the table: one of them has 729 rules."""
     estimates = [
@@ -66,14 +74,26 @@ def full_table(seed: int = 0) -> bytes:
     return compile_models([dose_model(sample_models.grid(3, seed=seed)), *estimates]).data
 
 
-def stored_files(settings: dict, table: bytes) -> dict[str, bytes]:
-    """The flash of a board that was configured, given its lab values and a jar test, in Auto."""
-    rig = Rig.in_auto(settings, table)
-    with rig.connect() as client:
-        for name, spec in settings["inputs"].items():
-            if spec["kind"] == "lab":
-                client.request("value", name=name, value=WATER[name])
-    return {f"/state/{path.name}": path.read_bytes() for path in rig.folder.iterdir()}
+def store_in(folder: Path, settings: dict, table: bytes) -> None:
+    """Write the files of a board that was configured, flashed and put in Auto."""
+    with Rig(folder).connect() as client:
+        update(client, settings, table)
+        client.request("mode", mode="auto")
+
+
+def staged_files(settings: dict, table: bytes) -> dict[str, bytes]:
+    """A table and changed settings, as they lie in flash before they are applied."""
+    changed = editing.changed(settings, {"coagulant.max_mg_l": 70}, "the staged site")
+    return {"/state/new-table": table, "/state/new-settings": encode_settings(changed)}
+
+
+def change_everything(chip: "WiredChip", staged: dict[str, bytes]) -> None:
+    client = chip.connect()
+    client.status()
+    client.request("apply", table=crc_of(staged["/state/new-table"]), sure=True)
+    client.request("jar", dose_mg_l=20, sure=True)
+    client.request("apply", settings=crc_of(staged["/state/new-settings"]), sure=True)
+    client.request("list")
 
 
 @cache
@@ -92,9 +112,16 @@ def commissioned(
     """A chip that has booted into Auto. The prelude runs before the firmware is imported."""
     chip = WiredChip(installed(blank), settings)
     main = chip.eval("open('/installed.py').read()").replace("\nfrom ", f"\n{prelude}\nfrom ")
-    chip.put(stored_files(settings, table) | (files or {}) | {copying.MAIN: main.encode()})
+    with tempfile.TemporaryDirectory() as folder:
+        store_in(Path(folder), settings, table)
+        stored = {f"/state/{path.name}": path.read_bytes() for path in Path(folder).iterdir()}
+    chip.put(stored | (files or {}) | {copying.MAIN: main.encode()})
     chip.power_cycle()
     chip.run_until(lambda: chip.duty(PUMP) and chip.level(HEALTHY))
+    if labs := [name for name, spec in settings["inputs"].items() if spec["kind"] == "lab"]:
+        client = chip.connect()
+        for name in labs:
+            client.request("value", name=name, value=WATER[name])
     return chip
 
 

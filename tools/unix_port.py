@@ -1,10 +1,12 @@
-"""Run code under MicroPython's unix port, with the firmware importable."""
+"""Run code under MicroPython's unix port, with the firmware and littlefs_board importable."""
 
 import os
 import subprocess
 from pathlib import Path
 
 from flocdose.paths import FIRMWARE_PACKAGE
+
+BOARD = Path(__file__).with_name("littlefs_board.py")
 
 
 class MicroPythonError(Exception):
@@ -19,7 +21,7 @@ def run(script: str | Path, *args: object, heap_kb: int = 2048, cwd: Path | None
             *([script] if isinstance(script, Path) else ["-c", script]),
             *map(str, args),
         ],
-        env=os.environ | {"MICROPYPATH": f":.frozen:{FIRMWARE_PACKAGE.parent}"},
+        env=os.environ | {"MICROPYPATH": f":.frozen:{FIRMWARE_PACKAGE.parent}:{BOARD.parent}"},
         cwd=cwd,
         stdin=subprocess.DEVNULL,
         capture_output=True,

@@ -44,8 +44,8 @@ if ON_MICROPYTHON and not TYPE_CHECKING:
             return self._end
 
 else:
-    from itertools import count as _count
-    from weakref import WeakValueDictionary
+    from itertools import count as _count  # type: ignore[import-not-found]
+    from weakref import WeakValueDictionary  # type: ignore[import-not-found]
 
     def const(value: int) -> int:
         return value

@@ -155,7 +155,7 @@ class Ds18b20:
 class PulseRate:
     """Pulses a second, timed from edge to edge so that a slow meter still reads smoothly."""
 
-    def __init__(self, ticks_ms: "Callable[[], int]", debounce_ms: int) -> None:
+    def __init__(self, ticks_ms: "Callable[[], Any]", debounce_ms: int) -> None:
         self._ticks_ms, self._debounce_ms = ticks_ms, debounce_ms
         self._edges = self._counted = 0
         self._edge_ms = ticks_ms()

@@ -1,0 +1,42 @@
+"""Runs under MicroPython: make one change, then boot from the flash as it was at every write."""
+
+import json
+import sys
+from binascii import b2a_base64, crc32
+
+from littlefs_board import Board, flash_holding
+
+from flocboard.table import Table
+
+folder, change, path = sys.argv[1:4]
+flash, table = flash_holding(folder), Table()
+
+
+def seen(board):
+    """What a boot found, and what it then does at the pump's pin."""
+    total_ml = board.app.state["totals"]["coagulant"]["ml"]
+    board.run(2)
+    app = board.app
+    return [app.table.id, app.settings["pumps"]["coagulant"]["max_mg_l"], total_ml, board.pins[16]]
+
+
+board = Board(flash, table)
+board.run(900)
+before, flash.writes = bytes(flash.data), []
+if change == "totals":
+    board.run(900)
+else:
+    with open(path, "rb") as file:
+        data = file.read()
+    for at in range(0, len(data), 96):
+        board.request("put", name=change, at=at, data=b2a_base64(data[at : at + 96]).decode()[:-1])
+    board.request("apply", sure=True, **{change: f"{crc32(data):08x}"})
+writes, flash.writes = flash.writes, None
+
+image, found = bytearray(before), []
+for at, data in [(0, b"")] + writes:  # noqa: RUF005
+    for length in (len(data) // 2, len(data)):  # torn, then whole
+        image[at : at + length] = data[:length]
+        flash.data[:] = image
+        found.append(seen(Board(flash, table)))
+print(json.dumps(found))

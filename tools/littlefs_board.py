@@ -1,0 +1,144 @@
+"""A board for MicroPython's unix port: ideal pins, and real littlefs on a flash like the Pico's.
+
+This file runs under MicroPython. Given a folder of stored files, it measures the flash wear.
+"""
+
+import json
+import os
+import sys
+
+import vfs  # type: ignore[import-not-found]
+
+from flocboard import frames
+from flocboard.app import App
+from flocboard.folder import Folder
+from flocboard.protocol import Link
+from flocboard.table import Table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+BLOCK_BYTES, BLOCKS = 4096, 352
+_MOUNT = "/flash"
+_ERASED = b"\xff" * BLOCK_BYTES
+
+
+class Flash:
+    def __init__(self) -> None:
+        self.data = bytearray(_ERASED * BLOCKS)
+        self.erases = [0] * BLOCKS
+        self.writes: list[tuple[int, bytes]] | None = None  # gathered while this is a list
+        vfs.VfsLfs2.mkfs(self, progsize=256)
+
+    def readblocks(self, block: int, buffer: bytearray, offset: int) -> None:
+        at = block * BLOCK_BYTES + offset
+        buffer[:] = memoryview(self.data)[at : at + len(buffer)]
+
+    def writeblocks(self, block: int, data: bytes, offset: int) -> None:
+        at = block * BLOCK_BYTES + offset
+        self.data[at : at + len(data)] = data
+        if self.writes is not None:
+            self.writes.append((at, bytes(data)))
+
+    def ioctl(self, operation: int, block: int) -> int:
+        if operation == 6:
+            self.erases[block] += 1
+            self.writeblocks(block, _ERASED, 0)
+        return {4: BLOCKS, 5: BLOCK_BYTES}.get(operation, 0)
+
+    def mount(self) -> Folder:
+        """Mount it afresh, as after a power cut."""
+        try:  # noqa: SIM105
+            vfs.umount(_MOUNT)
+        except OSError:
+            pass
+        vfs.mount(vfs.VfsLfs2(self, progsize=256), _MOUNT)
+        return Folder(_MOUNT + "/state")
+
+
+class Device:
+    """Any input or output. An analog one reads the board's volts, and a contact is closed."""
+
+    def __init__(self, board: "Board", key: tuple) -> None:
+        self._board, self._key = board, key
+
+    def read(self, channel: int) -> "Any":
+        return self._board.volts if self._key[0] in ("adc", "ads1115") else self._key[0] != "uart"
+
+    def set(self, level: float) -> None:
+        self._board.pins[self._key[1]] = level
+
+    def sample(self, dt_ms: int) -> None:
+        """There is no noise to average."""
+
+    def sending(self) -> bool:
+        return False
+
+    def close(self) -> None:
+        self.set(0)
+
+
+class Board:
+    platform, simulated, reset_by_watchdog = "unix", True, False
+
+    def __init__(self, flash: Flash, table: Table) -> None:
+        self.files = flash.mount()
+        self.now_ms, self.volts = 0, 1.2
+        self.pins: dict[int, float] = {}
+        self._incoming = self._outgoing = b""
+        self._sequence = 0
+        table.clear()
+        self.app = App(self, table)
+        self.app.start()
+        self.app.links.append(Link(self.app, self))
+        self.request("hello")
+
+    def ticks_ms(self) -> int:
+        return self.now_ms & 0x3FFFFFFF
+
+    def open(self, key: tuple) -> Device:
+        return Device(self, key)
+
+    def run(self, steps: int, step_ms: int = 1000) -> None:
+        for _ in range(steps):
+            self.now_ms += step_ms
+            self.app.poll()
+
+    def read(self, most: int) -> bytes:
+        data, self._incoming = self._incoming, b""
+        return data
+
+    def write(self, data: bytes) -> None:
+        self._outgoing = data
+
+    def request(self, verb: str, **arguments: "Any") -> None:
+        self._sequence = (self._sequence + 1) % frames.SEQUENCES
+        body = verb + " " + json.dumps(arguments, separators=(",", ":"))
+        self._incoming = frames.encode(frames.REQUEST, self._sequence, body.encode())
+        self.app.poll()
+        if not self._outgoing.startswith(f"{self._sequence} ok ".encode(), 1):
+            raise RuntimeError(self._outgoing)
+
+
+def flash_holding(folder: str) -> Flash:
+    flash = Flash()
+    files = flash.mount()
+    for name in os.listdir(folder):
+        with files.open(name, "wb") as file:
+            file.write(Folder(folder).read(name))
+    return flash
+
+
+def main(folder: str, days: int) -> None:
+    flash = flash_holding(folder)
+    board = Board(flash, Table())
+    for _ in range(days):
+        for dose_mg_l in (20, 21, 22):
+            board.run(32, 900_000)
+            board.request("jar", dose_mg_l=dose_mg_l, readings={}, sure=True)
+    print(sum(flash.erases), max(flash.erases))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]))
