@@ -55,8 +55,8 @@ def sim():
 
     running = []
 
-    def start(speed=1.0, **options):
-        server = Server(prepared_rig(**options), modbus=options.get("modbus", False), speed=speed)
+    def start(speed=1.0, port=0, **options):
+        server = Server(prepared_rig(**options), port, options.get("modbus", False), speed)
         thread = threading.Thread(target=server.serve)
         thread.start()
         running.append((server, thread))

@@ -4,9 +4,9 @@ import pytest
 from flocdose import compiler
 from flocdose.errors import InputError
 from flocdose.learn import mlp, pnn
+from flocdose.learn.fitting import fit_samples
 from flocdose.learn.options import Options, silent
 from flocdose.learn.samples import Samples
-from flocdose.learn.training import fit_samples
 
 NETWORKS = ["pnn", "mlp", "deep-mlp"]
 

@@ -51,7 +51,7 @@ def storm() -> pd.DataFrame:
 def _river(
     time: pd.DatetimeIndex, runoff: Floats, noise: float, random: np.random.Generator
 ) -> pd.DataFrame:
-    season, rows = np.sin(time.dayofyear.to_numpy() * 2 * np.pi / 365), len(time)
+    season, rows = np.sin(time.day_of_year.to_numpy() * 2 * np.pi / 365), len(time)
     water = {
         "turbidity": (7 + 2 * season + 30 * runoff) * random.lognormal(0, 0.2 * noise, rows),
         "ph": 7.4 - 0.25 * np.log1p(runoff) + random.normal(0, 0.15 * noise, rows),

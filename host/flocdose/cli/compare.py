@@ -2,72 +2,93 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from flocboard.quantities import DOSE
-from flocdose.cli.reading import (
-    Data,
-    Inputs,
-    Time,
-    named_column,
-    named_columns,
-    reads_records,
-    show_notes,
-)
+from flocdose.cli import learning
+from flocdose.cli.reading import Data, Inputs, Time, reads_records, show_notes
 from flocdose.cli.terminal import progress
+from flocdose.errors import InputError
 from flocdose.records.options import ReadOptions
 from flocdose.saving import refuse_overwrite, save
 
 if TYPE_CHECKING:
-    pass
+    from flocdose.learn.compare import Comparison
 
 
 class Split(StrEnum):
-    time = "time"
-    random = "random"
+    TIME = "time"
+    RANDOM = "random"
 
 
 @reads_records
 def command(
     data: Data,
-    target: Annotated[str, typer.Option(metavar="[NAME=]COLUMN")],
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="REPORT.html")],
+    target: learning.Target,
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="REPORT.html", help="The report to write.")
+    ],
     inputs: Inputs = None,
     time: Time = None,
-    method: list[str] | None = None,
-    split: Split = Split.time,
-    seed: int = 0,
+    model: Annotated[
+        Path | None,
+        typer.Option(metavar="MODEL.json", help="Save the winner, made from every row."),
+    ] = None,
+    method: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Only these methods; give one for each. Default: all."),
+    ] = None,
+    split: Annotated[
+        Split,
+        typer.Option(
+            case_sensitive=False,
+            metavar="time|random",
+            help="Score later rows, or rows drawn at random as the papers did, which flatters.",
+        ),
+    ] = Split.TIME,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Of the random split.")] = 0,
+    basis: learning.Basis = None,
+    steps: learning.Steps = None,
+    kind: learning.Kind = None,
+    allow_falling: learning.AllowFalling = False,
+    settled: learning.Settled = None,
+    settled_max: learning.SettledMax = None,
+    sample: learning.Sample = None,
     *,
     options: ReadOptions,
 ) -> None:
-    """Rank every training method on the same rows, and report on the best."""
+    """Rank every training method and some simple baselines on the same rows."""
     from flocdose.learn.compare import compare
     from flocdose.learn.methods import METHODS
     from flocdose.learn.options import Options
-    from flocdose.learn.samples import Samples
-    from flocdose.records import read
+    from flocdose.learn.training import samples_of
     from flocdose.report.training import comparison_report
 
-    refuse_overwrite(output, data)
-    name, column = named_column(target, DOSE)
-    columns = named_columns(inputs)
-    records = read(data, columns | {name: column}, time=time or (), options=options)
-    samples = Samples.of(records, name, list(columns))
+    for path in filter(None, (output, model)):
+        refuse_overwrite(path, data)
+    if model and model.resolve() == output.resolve():
+        raise InputError(f"The model and the report would both be {output}. Name them apart.")
+    words: dict[str, Any] = {"kind": kind and kind.lower(), "basis": basis and basis.lower()}
+    asked = Options(**words, steps=learning.parse_steps(steps), allow_falling=allow_falling)
+    sheet: dict[str, Any] = {"settled": settled, "settled_max": settled_max, "sample": sample}
+    examples = learning.read_examples(data, target, inputs, time, options, kind=asked.kind, **sheet)
+    methods = list(dict.fromkeys(name.lower() for name in method or METHODS))
     with progress("Comparing") as advance:
         result = compare(
-            samples,
-            method or list(METHODS),
-            Options(),
-            seed if split == "random" else None,
-            advance,
+            samples_of(*examples), methods, asked, seed if split == Split.RANDOM else None, advance
         )
     save(output, comparison_report(result))
-    show_notes(
-        [
-            *result.training.notes,
-            *(f"{e.name} {e.overall.mae:.3f} {e.seconds}" for e in result.entries),
-            result.training.verdict,
-        ]
-    )
+    if model:
+        learning.save_model(result.training.model, time, model)
+    wrote = f"Wrote {output}" + (f" and {model}." if model else ".")
+    show_notes([*result.training.notes, "", *_ranking(result), "", result.training.verdict, wrote])
+
+
+def _ranking(result: "Comparison") -> list[str]:
+    lines = [f"{'':16}{'MAE':>9}{'RMSE':>9}{'R2':>7}{'MAE in storms':>15}"]
+    for entry in result.entries:
+        scores, storm = entry.overall, f"{entry.storm.mae:.3g}" if entry.storm else "-"
+        r2 = f"{scores.r2:.2f}".replace("nan", "-")
+        lines.append(f"{entry.name:16}{scores.mae:9.3g}{scores.rmse:9.3g}{r2:>7}{storm:>15}")
+    return lines + [f"{name} could not be used. {why}" for name, why in result.refused.items()]

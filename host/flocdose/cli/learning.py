@@ -1,6 +1,7 @@
 """What the commands that learn from records share: the target, and reading rows to learn from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,6 +14,7 @@ from flocdose.errors import InputError
 from flocdose.records.options import ReadOptions
 
 if TYPE_CHECKING:
+    from flocdose.model.sugeno import Model
     from flocdose.records import Records
 
 Target = Annotated[
@@ -111,6 +113,13 @@ def read_examples(
     else:
         records = jar_sheets.best_jars(records, name, names, settled_max, is_dose=is_dose)
     return records, name, names
+
+
+def save_model(model: "Model", time: list[str] | None, path: Path) -> None:
+    """With the columns of its times, where `predict --jar` will look for a test's age."""
+    from flocdose.model import files
+
+    files.save(replace(model, made={**model.made, "time_columns": time or []}), path)
 
 
 def _sheet_columns(

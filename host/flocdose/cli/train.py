@@ -1,6 +1,5 @@
 """flocdose train"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -68,7 +67,6 @@ def command(
     """
     from flocdose.learn.options import Options
     from flocdose.learn.training import train
-    from flocdose.model import files
 
     for path in filter(None, (output, report)):
         refuse_overwrite(path, data)
@@ -96,8 +94,7 @@ def command(
     examples = learning.read_examples(data, target, inputs, time, options, kind=asked.kind, **sheet)
     with progress("Training") as advance:
         training = train(*examples, asked, advance)
-    made = {**training.model.made, "time_columns": time or []}
-    files.save(replace(training.model, made=made), output)
+    learning.save_model(training.model, time, output)
     show_notes([*training.notes, "", *_summary(training), "", training.verdict, f"Wrote {output}."])
     if report:
         from flocdose.report.training import training_report

@@ -9,13 +9,14 @@ import numpy as np
 from flocdose import compiler
 from flocdose.errors import InputError
 from flocdose.learn import verdict
+from flocdose.learn.fitting import fit_samples
 from flocdose.learn.methods import method
 from flocdose.learn.metrics import Metrics, measure, storm_rows
 from flocdose.learn.options import Options, Progress, part, silent
 from flocdose.learn.outputs import kind_of
 from flocdose.learn.samples import Samples
 from flocdose.learn.splits import Splits
-from flocdose.learn.training import Training, fit_samples
+from flocdose.learn.training import Training
 from flocdose.model.sugeno import Floats
 
 TEST_EVERY = 6

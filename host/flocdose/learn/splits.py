@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flocdose.errors import InputError
+from flocdose.learn.fitting import fit_samples
 from flocdose.learn.options import Options, Progress, part, silent
 from flocdose.learn.samples import Samples
-from flocdose.learn.training import fit_samples
 from flocdose.learn.tuning import thin
 from flocdose.model.sugeno import Floats
 

@@ -19,7 +19,6 @@ from flocdose.wording import counted
 if TYPE_CHECKING:
     from flocdose.records import Records
 
-__all__ = ["Training", "fit", "fit_samples", "train"]
 
 LEAST_ROWS = 15
 _HELD_OUT_SHARE, _LEAST_HELD_OUT = 0.2, 10
@@ -49,7 +48,7 @@ def train(
 
     The whole procedure runs twice: without the latest rows, which then score it, and on every row.
     """
-    samples = _samples(records, target, inputs)
+    samples = samples_of(records, target, inputs)
     held = max(round(_HELD_OUT_SHARE * len(samples)), min(_LEAST_HELD_OUT, len(samples) // 3))
     earlier, later = samples.take(slice(-held)), samples.take(slice(-held, None))
     trial, trial_found = fit_samples(earlier, options, part(progress, 0, 0.45))
@@ -78,18 +77,7 @@ def train(
     return Training(model, samples, held_out, found.curve, skill, text, notes)
 
 
-def fit(
-    records: "Records",
-    target: str,
-    inputs: list[str],
-    options: Options = DEFAULTS,
-    progress: Progress = silent,
-) -> Model:
-    """The same model as `train` gives, in half the time and without a score."""
-    return fit_samples(_samples(records, target, inputs), options, progress)[0]
-
-
-def _samples(records: "Records", target: str, inputs: list[str]) -> Samples:
+def samples_of(records: "Records", target: str, inputs: list[str]) -> Samples:
     if not 1 <= len(inputs) <= MAX_INPUTS:
         raise InputError(
             f"A model takes 1 to {MAX_INPUTS} inputs, not {len(inputs)}. Give each as --input "

@@ -1,5 +1,6 @@
 """All that a board stores, as one file. docs/board-state.md has the format."""
 
+import io
 import json
 import zipfile
 import zlib
@@ -55,8 +56,10 @@ def load(path: Path) -> Backup:
     unusable = InputError(
         f"{path} is not a whole backup. Give a file that `flocdose backup` wrote."
     )
+    with path.open("rb") as file:
+        data = file.read(LARGEST_BYTES)
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > LARGEST_BYTES:
                 raise unusable
             files = {name: archive.read(name) for name in archive.namelist()}
@@ -68,7 +71,7 @@ def load(path: Path) -> Backup:
             raise unusable
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError):
+    except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError, RuntimeError):
         raise unusable from None
     return backup
 

@@ -1,0 +1,148 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+from flocboard.alarms import FAILURE, kind_of
+from flocboard.clock import Clock
+from flocdose.bench import simulated
+from flocdose.model import files
+from flocdose.site import files as sites
+from tests.firmware import plant
+from tests.report.pages import Page
+
+
+@pytest.fixture
+def replay(flocdose, tmp_path):
+    files.save(plant.model(), tmp_path / "model.json")
+
+    def run(frame, *options, status=0):
+        frame.to_csv(tmp_path / "trace.csv", index=False)
+        paths = [tmp_path / name for name in ("model.json", "trace.csv", "out.csv")]
+        run.said = flocdose("replay", *paths[:2], "-o", paths[2], *options, status=status)
+        return None if status else pd.read_csv(paths[2], converters={"alarms": str})
+
+    return run
+
+
+def steady(rows, minutes=15, **columns):
+    time = pd.date_range("2025-03-20", periods=rows, freq=f"{minutes}min")
+    return pd.DataFrame(
+        {"time": time, "turbidity": 40.0 + np.arange(rows) % 2, "ph": 7 + np.arange(rows) % 2 / 100}
+        | columns
+    )
+
+
+def test_one_row_for_each_with_the_dose_paced_to_flow(replay):
+    out = replay(steady(3, flow=[50, 100, 0]))
+    assert list(out) == ["time", "turbidity", "ph", "flow", "dose_mg_l", "duty", "alarms"]
+    assert out["dose_mg_l"].tolist() == approx([18, 18.12, 0], abs=0.02)
+    assert out["duty"].tolist() == approx(
+        list(out["dose_mg_l"] * out["flow"] * plant.L_PER_G / 9.6), 1e-4
+    )
+    assert out["alarms"].tolist() == ["", "", "no_flow"]
+
+
+@pytest.mark.parametrize("bad", [None, -9999, 7999, "NULL", -50])
+@pytest.mark.parametrize("name", ["turbidity", "ph"])
+def test_a_blank_or_a_code_is_a_fault_that_holds_the_dose(replay, name, bad):
+    trace = steady(5).astype({name: object})
+    trace.loc[2, name] = bad
+    out = replay(trace)
+    assert out["alarms"].tolist() == ["", "", f"{name}.fault", "", ""]
+    assert out["dose_mg_l"][2] == out["dose_mg_l"][1]
+
+
+def test_a_gap_is_a_dead_probe_and_row_order_does_not_matter(replay):
+    trace = steady(40).drop(range(10, 30))
+    out = replay(trace)
+    assert out["alarms"][9] == "ph.fault turbidity.fault" and "1 gap" in replay.said.out
+    assert replay(trace[::-1]).equals(out)
+
+
+def test_long_steps_give_what_the_real_period_does(replay, monkeypatch):
+    day = simulated.storm()[100:388]
+    day.loc[200:215, "turbidity"] = np.nan
+    day.loc[250:252, "flow"] = 0
+    quick = replay(day)
+    monkeypatch.setattr(Clock, "strides", lambda self, seconds: iter([1] * seconds))
+    slow = replay(day)
+    assert {"ph.fault", "turbidity.fault", "no_flow"} <= set(quick["alarms"])
+    assert quick["alarms"].tolist() == slow["alarms"].tolist()
+    assert quick["dose_mg_l"].tolist() == approx(slow["dose_mg_l"].tolist(), rel=1e-6)
+
+
+def test_a_jar_test_corrects_later_rows_as_predict_does(replay, flocdose, tmp_path):
+    out = replay(steady(6, jar=[None, None, 25, None, None, None]), "--jar", "jar")
+    arguments = [tmp_path / "model.json", tmp_path / "trace.csv", "--jar", "jar", "--time", "time"]
+    flocdose("predict", *arguments, "-o", tmp_path / "p.csv")
+    assert out["dose_mg_l"].tolist() == approx(
+        pd.read_csv(tmp_path / "p.csv")["prediction"].tolist(), abs=0.03
+    )
+    assert out["dose_mg_l"][2] < 18.2 and out["dose_mg_l"][3] > 24.5
+
+
+def test_the_report_prices_two_models_against_the_recorded_dose(replay, tmp_path):
+    other = tmp_path / "a&b.json"
+    files.save(plant.model(plus=2), other)
+    options = ["--against", other, "--recorded", "<script>", "--price", 0.5]
+    out = replay(steady(96, **{"<script>": 30}), *options, "--report", tmp_path / "r.html")
+    assert (out["other_dose_mg_l"] - out["dose_mg_l"]).tolist() == approx([2] * 96, abs=0.02)
+    page = Page(tmp_path / "r.html")
+    kg = 30 * 50 * 24 / 485
+    assert page.tables[0][3][:5] == [
+        "the recorded dose",
+        "30.0",
+        f"{kg / 1.33:.1f}",
+        f"{kg:.1f}",
+        f"{kg / 2:.2f}",
+    ]
+    assert page.tables[0][1][5] == "-39.8%" and page.tables[0][2][0] == other.name
+    assert page.is_self_contained() and "pump duty" in page.figure_text
+
+
+def test_a_site_limits_the_dose_and_must_suit_the_model(replay, tmp_path):
+    site = tmp_path / "site.toml"
+    site.write_text(sites.to_toml(plant.site({"pumps.coagulant.max_mg_l": 30})))
+    assert replay(steady(2, turbidity=290), "--site", site)["dose_mg_l"].tolist() == [30, 30]
+    site.write_text(sites.to_toml(plant.site({"pumps.coagulant.basis": "metal"})))
+    replay(steady(2), "--site", site, status=2)
+    assert "basis" in replay.said.err
+
+
+def test_on_a_board_only_while_it_is_not_dosing(replay, flocdose, sim, tmp_path):
+    server = sim(settings=plant.site())
+    flocdose("flash", tmp_path / "model.json", "--port", server.url)
+    replay(steady(5), "--port", server.url, status=2)
+    assert "is dosing" in replay.said.err
+    flocdose("mode", "shadow", "--port", server.url)
+    out = replay(simulated.storm()[300:340], "--port", server.url)
+    assert out["board_duty"].tolist() == approx(out["duty"].tolist(), rel=1e-4)
+    assert server.rig.board.pins[plant.PUMP] == 0
+
+
+def test_the_logan_rivers_raw_probes(flocdose, data, tmp_path):
+    path, model = data / "traces/logan-main-street-2019.csv", tmp_path / "m.json"
+    river = pd.read_csv(path, dtype={f"{name}_qual": str for name in ("turb", "ph", "cond")})
+    clean = river[["turb_cor", "ph_cor", "cond_cor"]].set_axis(
+        ["turbidity", "ph", "conductivity"], axis=1
+    )
+    clean = clean[(clean > 0).all(axis=1)]
+    clean.assign(dose=simulated.dose_mg_l(*clean.to_numpy().T)).to_csv(tmp_path / "clean.csv")
+    names = [part for name in clean for part in ("--input", name)]
+    flocdose("train", tmp_path / "clean.csv", "--target", "dose", *names, "-o", model)
+    raw = ["--input", "turbidity=turb", "--input", "ph", "--input", "conductivity=cond"]
+    flocdose("replay", model, path, "--time", "datetime", *raw, "-o", tmp_path / "out.csv")
+
+    out = pd.read_csv(tmp_path / "out.csv", converters={"alarms": str})
+    dose = out["dose_mg_l"]
+    assert dose.between(1, 60).all() and (out["duty"] > 0).all()
+    for name, bad in (("conductivity", river["cond"] == 7999), ("ph", ~river["ph"].between(2, 12))):
+        alarmed = out["alarms"].str.contains(f"{name}.fault")
+        assert bad.any() and alarmed[bad].all()
+        assert not alarmed[
+            bad.shift(fill_value=False) & out[name].between(2, 1000 if name != "ph" else 12)
+        ].any()
+        assert ((dose - 20).abs().diff() <= 0)[bad].all()  # held, or on its way to the fallback
+    failing = out["alarms"].map(lambda text: any(kind_of(n)[1] == FAILURE for n in text.split()))
+    assert failing[river[["turb_qual", "ph_qual", "cond_qual"]].isna().all(axis=1)].mean() < 0.005

@@ -1,0 +1,104 @@
+import pytest
+
+from flocboard.flow import Flow
+from flocboard.probes import Probe
+from flocdose.bench import simulated
+from flocdose.model import files
+from flocdose.site import files as sites
+from tests.firmware import plant
+
+STORM = """
+title = "A storm"
+[[at]]
+time = "1 min"
+water = { turbidity = 400 }
+[[expect]]
+from = "10 min"
+to = "1 h"
+dose = [25, 35]
+"""
+
+
+@pytest.fixture
+def scenario(flocdose, tmp_path):
+    def run(text, *options, status=0):
+        (tmp_path / "s.toml").write_text(text)
+        result = flocdose("scenario", tmp_path / "s.toml", *options, status=status)
+        return result.out + result.err
+
+    return run
+
+
+def test_the_commissioning_set_passes_on_the_bench(flocdose):
+    assert "the bench site: 29 passed." in flocdose("scenario").out
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"timing": {"hold_s": 600, "answer_s": 120, "alarm_delay_s": 300, "settle_s": 900}},
+        {"flow": {"kind": "fixed", "unit": "gpm", "nominal": 300}, "inputs.ph": {"kind": "lab"}},
+        {
+            "pumps.coagulant.drive": "strokes",
+            "pumps.coagulant.strokes_per_minute": 120,
+            "pumps.coagulant.pwm_hz": None,
+        },
+        plant.WITH_CAUSTIC | plant.WITH_FLOCCULANT,
+    ],
+)
+def test_it_adapts_to_a_users_site(flocdose, tmp_path, changes):
+    files.save(plant.model(), tmp_path / "m.json")
+    (tmp_path / "site.toml").write_text(sites.to_toml(plant.site(changes)))
+    said = flocdose(
+        "scenario", "--model", tmp_path / "m.json", "--site", tmp_path / "site.toml"
+    ).out
+    assert "it needs inputs.settled_turbidity" in said and said.count("passed") > 20
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "broken", "title"),
+    [
+        (Probe, "_believes", lambda *_: True, "A spike is ignored"),
+        (Flow, "_measure", lambda *_: 50.0, "No flow stops the pump"),
+    ],
+)
+def test_it_catches_a_broken_controller(flocdose, monkeypatch, owner, name, broken, title):
+    monkeypatch.setattr(owner, name, broken)
+    assert f"FAILED   {title}" in flocdose("scenario", status=1).out
+
+
+def test_a_failed_expectation_says_when_and_what(scenario):
+    scenario(STORM)
+    said = scenario(STORM.replace("[25, 35]", "[40, 50]"), status=1)
+    assert "At 10 min, the dose should be 40 to 50 mg/L, and is 29.6" in said
+
+
+def test_faults_go_into_a_recorded_trace_too(scenario, tmp_path):
+    simulated.storm().to_csv(tmp_path / "storm.csv", index=False)
+    text = STORM.replace("turbidity = 400", 'flow = "dead"').replace("[25, 35]", "[12, 16]")
+    scenario(text, "--trace", tmp_path / "storm.csv")
+    assert "The trace ends" in scenario(
+        'title = ""\n[[expect]]\nfrom = "9 days"\nmode = "auto"',
+        "--trace",
+        tmp_path / "storm.csv",
+        status=2,
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("dose = [25, 35]", "", "expects nothing"),
+        ("dose = [25, 35]", 'no_alarms = ["turbidty.fault"]', "not an alarm"),
+        ("dose = [25, 35]", 'flocculant = "off"', "no flocculant pump"),
+        ("dose =", "doze =", "expect.0.doze"),
+        ('"1 h"', '"5 min"', "later than to"),
+        ('"1 h"', '"an hour"', "not a time"),
+        ('"1 h"', '"9999 days"', "over the limit"),
+        ("400", '"muddy"', "'dead', 'frozen'"),
+        ("turbidity", "mud", "only to"),
+    ],
+)
+def test_a_slip_in_a_scenario_is_an_error_not_a_pass(scenario, old, new, message):
+    said = scenario(STORM.replace(old, new), status=2)
+    assert message in said and "s.toml" in said

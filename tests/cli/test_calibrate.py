@@ -1,0 +1,84 @@
+import io
+import sys
+
+import pytest
+from pytest import approx
+
+from tests.firmware.plant import PUMP, law
+
+
+class Operator(io.StringIO):
+    """A terminal at which each answer is a line, or a function that acts and returns the line."""
+
+    def __init__(self, *answers):
+        super().__init__()
+        self.answers = list(answers)
+
+    def isatty(self):
+        return True
+
+    def readline(self, *_):
+        answer = self.answers.pop(0)
+        return f"{answer() if callable(answer) else answer}\n"
+
+
+@pytest.fixture
+def guided(monkeypatch):
+    def run(board, name, *answers, options=(), status=0):
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "stdin", operator := Operator(*answers))
+            said = board("calibrate", name, *options, status=status)
+        assert not operator.answers
+        return said
+
+    return run
+
+
+def dip(run, name, reading, answer):
+    def act():
+        assert run.rig.controller.pumps[0].dose_mg_l == approx(law(), abs=0.05)
+        run.rig.set({name: reading})
+        return answer
+
+    return act
+
+
+def test_a_ph_electrode_while_the_dose_is_held(board, guided):
+    run = board(speed=50)
+    buffers = dip(run, "ph", 7.1, "7"), "four", dip(run, "ph", 4.2, "4"), ""
+    said = guided(run, "ph", *buffers, dip(run, "ph", 7.1, "y"))
+    assert "slope 96.7%, -6 mV at pH 7" in said and "trusted again" in said
+    run.server.stop()
+    assert run.rig.controller.inputs["ph"].gain * 7.1 + run.rig.controller.inputs[
+        "ph"
+    ].offset == approx(7)
+
+
+def test_a_worn_electrode_is_refused_and_stays_held_until_it_is_back(board, guided):
+    run = board(speed=50)
+    buffers = dip(run, "ph", 7, "7"), dip(run, "ph", 4.6, "4"), "", "n"
+    assert "slope is 80.0%" in guided(run, "ph", *buffers, status=2)
+    assert "ph: not calibrated" in run("calibrate")
+    assert "ph.calibrating" in run.status()["alarms"]
+
+
+def test_a_pump_drawdown(board, guided):
+    run = board(speed=20)
+    assert "mode off" in guided(run, "pump", status=2)
+    run("mode", "off")
+    answers = [answer for drawn in ("", 6, 11, 15) for answer in ("y", drawn)]
+    said = guided(run, "pump", *answers, options=["--seconds", 5])
+    assert "72 mL/min at duty 0.337" in said and "180 mL/min at duty 1" in said
+    assert run.rig.board.pins[PUMP] == 0
+
+
+def test_without_a_terminal_the_steps_are_options(board):
+    run = board(speed=50)
+    assert "--step" in run("calibrate", "turbidity", status=2)
+    assert "Choose from turbidity, ph, coagulant" in run("calibrate", "do", status=2)
+    run("calibrate", "turbidity", "--step", "hold")
+    run("water", "turbidity=90")
+    reading = run("calibrate", "turbidity", "--step", "read").strip()
+    assert "gain 1.1111" in run("calibrate", "turbidity", "--point", f"{reading}=100")
+    assert "75 to 133%" in run("calibrate", "turbidity", "--point", "10=100", status=2)
+    assert "not calibrated" in run("calibrate", "turbidity", "--clear")

@@ -1,0 +1,80 @@
+"""Score default training on plants' records, in time order: python -m tools.accuracy FILE.csv...
+
+A file has the columns dose and turbidity, perhaps time, and any other inputs. Models learn from the
+first 40%, 60% and 80% of the rows, and each is scored on the next 20%. With jar tests, the dose of
+every sixth row is revealed once that row has been predicted.
+"""
+
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from flocboard.jar import Correction
+from flocdose.learn.fitting import fit_samples
+from flocdose.learn.jar import corrected
+from flocdose.learn.metrics import storm_rows
+from flocdose.learn.samples import Samples
+from flocdose.model.sugeno import Floats, Model
+from flocdose.records import read
+
+EVERY = 6
+
+
+def plant(path: Path) -> Samples:
+    names = list(pd.read_csv(path, nrows=0))
+    inputs = [name for name in names if name not in ("time", "dose")]
+    records = read([path], {n: n for n in [*inputs, "dose"]}, time=["time"] * ("time" in names))
+    return Samples.of(records, "dose", inputs)
+
+
+def score(samples: Samples) -> dict[str, float]:
+    """Mean absolute errors in mg/L, and the least share of a storm's rise that reached the pump."""
+    rows, dose = np.arange(len(samples)), samples.observed
+    turbidity = samples.readings[:, samples.inputs.index("turbidity")]
+    tests, last = np.where(rows % EVERY == 0, dose, np.nan), (rows - 1) // EVERY * EVERY
+    edges = [int(share * len(samples)) for share in (0.4, 0.6, 0.8, 1)]
+    said = {name: np.full(len(samples), np.nan) for name in ("fixed", "model", "jar")}
+    shares = []
+    for start, end in pairwise(edges):
+        model = fit_samples(samples.take(slice(start)))[0]
+        at_s, plain = samples.at_s(model.row_interval_s), model.predict(samples.readings)
+        said["fixed"][start:end], said["model"][start:end] = (
+            np.median(dose[:start]),
+            plain[start:end],
+        )
+        said["jar"][start:end] = corrected(model.jar, at_s, plain, turbidity, tests)[start:end]
+        shares += _passed(model, at_s, plain, turbidity, dose, range(start, end))
+    said["repeat"], scored = dose[last], slice(edges[0], None)
+    errors = {name: np.abs(values - dose)[scored] for name, values in said.items()}
+    storms = storm_rows(turbidity[scored])
+    found = {name: error.mean() for name, error in errors.items()}
+    found |= {f"{name} in storms": errors[name][storms].mean() for name in ("jar", "repeat")}
+    return found | {"rise passed": min(shares, default=np.nan)}
+
+
+def _passed(
+    model: Model, at_s: Floats, plain: Floats, turbidity: Floats, dose: Floats, rows: range
+) -> list[float]:
+    """Against what the pump would get, at the same moment, for the last test's own water."""
+    correction, shares, test = Correction(dict(model.jar)), [], 0
+    for row in range(rows.stop):
+        rise = plain[row] - plain[test]
+        if row in rows and turbidity[row] >= 2 * turbidity[test] and rise > 0.1:
+            now, then = (correction.apply(at_s[row], plain[n], turbidity[n]) for n in (row, test))
+            shares.append((now - then) / rise)
+        if row % EVERY == 0:
+            test = row
+            correction.add(at_s[row], dose[row], plain[row], turbidity[row])
+    return shares
+
+
+def table(paths: list[Path]) -> pd.DataFrame:
+    scores = pd.DataFrame({path.stem: score(plant(path)) for path in paths})
+    return scores.assign(geometric_mean=np.exp(np.log(scores).mean(axis=1)))
+
+
+if __name__ == "__main__":
+    print(table([Path(name) for name in sys.argv[1:]]).round(3).to_string())
