@@ -73,6 +73,8 @@ def _section(path: str, given: dict, fields: tuple) -> dict:
 
 def _check(place: str, value: "Any", kind: str, bounds: "Any") -> None:
     if kind in ("number", "whole"):
+        if isinstance(value, str):
+            raise Refused(f"{place} must be a number, without quotes or a unit.")
         bounded(value, bounds[0], bounds[1], place)
         if kind == "whole" and not isinstance(value, int):
             raise Refused(f"{place} must be a whole number.")

@@ -3,6 +3,7 @@
 Command modules import the numerical libraries inside that function, so help starts quickly.
 """
 
+import io
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -64,6 +65,8 @@ def _root(
 
 def main(args: list[str] | None = None) -> None:
     args = sys.argv[1:] if args is None else args
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console may lack a heading's letters
     app = typer.Typer(
         callback=_root,
         add_completion=False,

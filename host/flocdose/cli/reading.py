@@ -10,7 +10,6 @@ def command(data: Data, inputs: Inputs = None, time: Time = None, *, options: Re
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from pathlib import Path
@@ -137,7 +136,5 @@ def named_columns(given: Iterable[str] | None, option: str = "--input") -> dict[
 
 
 def show_notes(notes: Iterable[str]) -> None:
-    """Print what the reader said, on a console of any encoding."""
-    encoding = sys.stdout.encoding or "utf-8"
     for note in notes:
-        print(note.encode(encoding, "replace").decode(encoding))
+        print(note)

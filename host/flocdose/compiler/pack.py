@@ -91,7 +91,7 @@ def _describe(model: Model, integers: Quantised) -> dict[str, Any]:
         "units": [item.unit for item in model.inputs],
         "lows": [item.low for item in model.inputs],
         "highs": [item.high for item in model.inputs],
-        "jar": dict(model.jar),
+        "jar": dict(sorted(model.jar.items())),
         "class_limits": model.made.get("class_limits"),
         "scale": [integers.zero, integers.count, floor, ceiling, error_bound(output)],
         "steps": sorted(output.steps),

@@ -29,8 +29,11 @@ _PENALTY = 0.05
 def rising(rules: Rules, x: Floats, axis: int, output: Output) -> Rules:
     """Rules over the unit box that never fall along `axis`. `x` holds the training rows."""
     allowed = _ALLOWED * error_bound(output)
-    box = tuple(Input(str(i), "", 0.0, 1.0) for i in range(x.shape[1]))
-    search = _Search(Model(box, replace(output, floor=None, ceiling=None), rules), axis, allowed)
+    # The same model as the compiler will search, in which an input that never varied stays at 0.
+    box = tuple(Input(str(i), "", 0.0, float(column.any())) for i, column in enumerate(x.T))
+    if not box[axis].high:
+        return rules
+    search = _Search(Model(box, output, rules), axis, allowed)
     projection = None
     for _ in range(_ROUNDS):
         starts, ends = search.falls(rules)
@@ -39,12 +42,13 @@ def rising(rules: Rules, x: Floats, axis: int, output: Output) -> Rules:
         projection = projection or _Projection(rules, x[thin(len(x), _ROWS)], axis)
         rules = projection.cut(starts, ends, _MARGIN * error_bound(output))
     # The same slope added to every rule adds just that to the surface, so this always ends.
+    least = allowed
     while len((found := search.falls(rules))[0]):
         starts, ends = found
         slopes = (rules.evaluate(starts) - rules.evaluate(ends)) / (ends - starts)[:, axis]
         consequents = rules.consequents.copy()
-        consequents[:, [axis, -1]] += max(slopes.max(), allowed) * np.array([1, -x[:, axis].mean()])
-        rules = replace(rules, consequents=consequents)
+        consequents[:, [axis, -1]] += max(slopes.max(), least) * np.array([1, -x[:, axis].mean()])
+        rules, least = replace(rules, consequents=consequents), 2 * least
     return rules
 
 
@@ -54,7 +58,8 @@ class _Search:
     def __init__(self, model: Model, axis: int, allowed: float) -> None:
         self._model, self._axis, self._allowed = model, axis, allowed
         self._random = np.random.default_rng(0)
-        self._lines = probes.scatter(model, _LINES if len(model.inputs) > 1 else 0)
+        self._highs = np.array([item.high for item in model.inputs])
+        self._lines = self._highs * probes.scatter(model, _LINES if len(model.inputs) > 1 else 0)
         narrowest = min((item.width for item in model.rules.sets[axis]), default=1.0)
         self._steps = np.linspace(0, 1, int(np.clip(8 / narrowest, 48, 160)))
         self._along = self._weights(np.tile(self._steps[:, None], len(model.inputs)), on_axis=True)
@@ -65,7 +70,7 @@ class _Search:
         lines, values = self._lines, self._sweep(rules, self._lines, self._across)
         for radius in (0.15, 0.05, 0.015) if lines.shape[1] > 1 else ():
             worst = lines[np.argsort(-_drops(values))[:40]].repeat(6, axis=0)
-            near = np.clip(worst + self._random.normal(0, radius, worst.shape), 0, 1)
+            near = np.clip(worst + self._random.normal(0, radius, worst.shape), 0, self._highs)
             lines = np.vstack([lines, near])
             values = np.vstack([values, self._sweep(rules, near, self._weights(near, False))])
         drops = _drops(values)
@@ -75,7 +80,10 @@ class _Search:
         steepest = np.diff(values[bad], axis=1).argmin(axis=1)
         starts, ends = lines[bad], lines[bad]
         starts[:, self._axis], ends[:, self._axis] = self._steps[[steepest, steepest + 1]]
-        if len(bad):
+        # Far from every narrow set the sweep's weights underflow, and it sees falls that are not.
+        real = rules.evaluate(starts) > rules.evaluate(ends)
+        starts, ends = starts[real], ends[real]
+        if len(starts):
             return starts, ends
         fall = probes.largest_fall(replace(self._model, rules=rules), str(self._axis))
         if fall.size <= 2 * self._allowed:

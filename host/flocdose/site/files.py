@@ -18,6 +18,7 @@ from flocdose.errors import InputError
 from flocdose.site import boards, hardware
 
 LARGEST_BYTES = 256 * 1024
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # as Notepad saves
 BLANK = "?"  # in a new site file, where the installer must give a value
 
 
@@ -30,7 +31,8 @@ def read_text(path: Path) -> str:
 
     if path.stat().st_size > LARGEST_BYTES:
         raise InputError(f"{path} is over the limit of {LARGEST_BYTES // 1024} KiB for TOML files.")
-    return str(from_bytes(path.read_bytes()).best() or "")
+    text = str(from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS).best() or "")
+    return "\n".join(text.splitlines()).replace("\xa0", " ")  # as text pasted from a page has
 
 
 def parse_toml(text: str, source: str) -> dict:
