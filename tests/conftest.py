@@ -68,6 +68,11 @@ def sim():
         thread.join()
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, so that the workers finish together."""
+    items.sort(key=lambda item: (item.path.name != "test_field.py", "chip" not in item.keywords))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

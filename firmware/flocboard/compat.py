@@ -2,8 +2,8 @@
 
 Write `const(...)`, `@micropython.viper` and `ptr32(...)` exactly so: MicroPython's compiler knows
 them by their spelling, not by what is imported. Under CPython a pointer is the buffer itself, so
-give `ptr8` a bytearray, `ptr16` an array('H') and `ptr32` an array('i'); `view` makes those from
-one buffer. Code that makes pointers from a Memory's addresses imports `ptr32_at as ptr32`.
+give `ptr8` a bytearray and `ptr32` an array('i'), which `view` makes of any buffer.
+Code that makes pointers from a Memory's addresses imports `ptr32_at as ptr32`.
 """
 
 import sys
@@ -22,11 +22,10 @@ if TYPE_CHECKING:
         def __setitem__(self, index: int, value: int) -> None: ...
 
     ptr8: TypeAlias = Any
-    ptr16: TypeAlias = Any
     ptr32: TypeAlias = Any
     ptr32_at: TypeAlias = _Pointer
 else:
-    ptr8 = ptr16 = ptr32 = ptr32_at = lambda buffer: buffer
+    ptr8 = ptr32 = ptr32_at = lambda buffer: buffer
 
 ON_MICROPYTHON = sys.implementation.name == "micropython"
 
@@ -68,7 +67,7 @@ else:
 
         def __init__(self, buffer: bytearray, size: int) -> None:
             self.address = next(self._pages) << 16
-            self.words = view(buffer[:size], "i").tolist()
+            self.words = view(buffer[:size]).tolist()
             _memories[self.address] = self
 
         def scratch(self, count: int) -> "Any":
@@ -89,9 +88,9 @@ else:
         ptr32_at = _Records().__getitem__  # a pointer reaches the ten words at its address
 
 
-def view(buffer: "Any", code: "Any") -> "Any":
-    """The buffer's own bytes, to pass as a ptr16 (code "H") or a ptr32 (code "i")."""
-    return buffer if ON_MICROPYTHON else memoryview(buffer).cast("B").cast(code)
+def view(buffer: "Any") -> "Any":
+    """The buffer's own bytes, to pass as a ptr32."""
+    return buffer if ON_MICROPYTHON else memoryview(buffer).cast("B").cast("i")
 
 
 def words(count: int) -> "Any":

@@ -122,7 +122,7 @@ def attach(output: Output, memory: Memory, body: memoryview, head: int) -> int:
         (base + at, bell_count, first_bell, coarse) if bell_count else None,
         base + rules_at,
         memory.scratch(values),
-        view(output.readings, "i"),
+        view(output.readings),
         LOOKUP,
         memory,  # whose addresses last only as long as it does
     )

@@ -98,7 +98,7 @@ def artefacts(trace: Trace, settings: dict) -> set[str]:
 
 def replay(trace: Trace, candidate: Candidate, settings: dict, progress: Progress = silent) -> Run:
     try:
-        check_fit(settings, candidate.data)
+        check_fit(settings, candidate.table)
     except InputError as error:
         raise InputError(f"{candidate.name}: {error}") from None
     rig = Rig.in_auto(settings, candidate.data)

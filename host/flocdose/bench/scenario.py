@@ -53,7 +53,7 @@ def run(scenario: Scenario, candidate: Candidate, settings: dict, trace: Trace |
         )
     if scenario.site:
         settings = editing.changed(settings, scenario.site, "[site]")
-    files.check_fit(settings, candidate.data)
+    files.check_fit(settings, candidate.table)
     return Outcome(_Run(scenario, candidate, settings, trace).failures())
 
 

@@ -34,10 +34,11 @@ def command(
     settings, table = files.load(site), None
     if model:
         from flocdose.compiler import load_table
+        from flocdose.compiler.pack import open_table
 
         table = load_table(model).data
+        files.check_fit(settings, open_table(table))
     if check:
-        files.check_fit(settings, table)
         print(f"{site} is valid.")
         return
     with connect(port) as client:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from flocdose.cli.reading import Data, Inputs, Time, named_columns, reads_records, show_notes
+from flocdose.cli.reading import Data, Inputs, Jar, Time, named_columns, reads_records, show_notes
 from flocdose.records.options import ReadOptions
 from flocdose.saving import refuse_overwrite
 
@@ -19,13 +19,7 @@ def command(
     ],
     inputs: Inputs = None,
     time: Time = None,
-    jar: Annotated[
-        str | None,
-        typer.Option(
-            metavar="COLUMN",
-            help="A column with a jar test's dose on some rows. Each corrects later rows only.",
-        ),
-    ] = None,
+    jar: Jar = None,
     row_hours: Annotated[
         float | None,
         typer.Option(

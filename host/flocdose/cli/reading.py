@@ -42,6 +42,14 @@ Time = Annotated[
         help="The column of dates and times. Give it twice if they are apart.",
     ),
 ]
+Jar = Annotated[
+    str | None,
+    typer.Option(
+        "--jar",
+        metavar="COLUMN",
+        help="A column with a jar test's dose on some rows. Each corrects later rows only.",
+    ),
+]
 
 
 class _Order(StrEnum):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from flocdose.cli.board import connect, simulated
-from flocdose.cli.reading import Inputs, Time, named_columns, reads_records, show_notes
+from flocdose.cli.reading import Inputs, Jar, Time, named_columns, reads_records, show_notes
 from flocdose.cli.terminal import progress
 from flocdose.errors import InputError
 from flocdose.records.options import ReadOptions
@@ -39,13 +39,7 @@ def command(
         Path | None, typer.Option(metavar="SITE.toml", help="Default: the built-in bench site.")
     ] = None,
     also: Also = None,
-    jar: Annotated[
-        str | None,
-        typer.Option(
-            metavar="COLUMN",
-            help="A column with a jar test's dose on some rows. Each corrects later rows only.",
-        ),
-    ] = None,
+    jar: Jar = None,
     report: Annotated[
         Path | None, typer.Option(metavar="REPORT.html", help="Write a report with plots too.")
     ] = None,

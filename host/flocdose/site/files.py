@@ -147,13 +147,9 @@ def differences(before: dict, after: dict) -> list[str]:
     ]
 
 
-def check_fit(settings: dict, table: bytes | None) -> None:
+def check_fit(settings: dict, table: Table) -> None:
     """Refuse a table that a board with these settings would refuse."""
-    if table:
-        loaded = Table()
-        loaded.buffer[: len(table)] = table
-        loaded.load(len(table))
-        try:
-            check_table(settings, loaded)
-        except Refused as error:
-            raise InputError(str(error)) from None
+    try:
+        check_table(settings, table)
+    except Refused as error:
+        raise InputError(str(error)) from None

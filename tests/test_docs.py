@@ -1,0 +1,102 @@
+"""The docs say what the product does."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from flocdose.records import read
+from flocdose.site import boards
+from tools import recipe_records, write_docs
+
+DOCS = write_docs.DOCS
+PAGES = [DOCS.parent / "README.md", *DOCS.glob("*.md")]
+RIVER = {"temperature": "Water Temperature", "ph": "pH", "turbidity": "Turbidity"}
+RIVER |= {"conductivity": "Conductivity", "do": "Dissolved Oxygen (mg/L)"}
+RIVER |= {"bod5": "5-Day Biochemical Oxygen Demand", "cod": "Chemical Oxygen Demand"}
+RIVER |= {"ammonia": "Ammonia-Nitrogen", "phosphorus": "Total Phosphorus"}
+
+
+def text_of(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+def commands(text):
+    lines = re.findall(r"(?m)^ *flocdose (.*)", text.replace("\\\n", ""))
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+RECIPES = dict(re.findall(r"(?s)## ([^\n]*)\n+```sh\n(.*?)```", text_of("recipes.md")))
+
+
+@pytest.fixture
+def plant(sim, tmp_path, monkeypatch):
+    """Work in an empty folder, with a simulator as the board."""
+
+    def start(**options):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setenv("FLOCDOSE_PORT", sim(**options).url)
+
+    return start
+
+
+@pytest.mark.parametrize("title", RECIPES)
+def test_each_recipe_ends_with_a_dosing_board(flocdose, plant, data, tmp_path, title):
+    plant()
+    recipe_records.write(tmp_path)
+    jar_tests = (data / "dose/vietnam.csv").read_text().splitlines(keepends=True)
+    (tmp_path / "plant.csv").write_text("".join(jar_tests[:1500]))
+    read([data / "rivers/hong-kong-2015.csv"], RIVER).values.to_csv("river.csv", index=False)
+    for command in commands(RECIPES[title]):
+        flocdose(*command)
+    status = json.loads(flocdose("status", "--json").out)
+    assert all(pump["source"] == "model" and pump["duty"] for pump in status["pumps"].values())
+
+
+def test_commissioning_and_then_changing_the_model(flocdose, plant, tmp_path):
+    plant(blank=True, speed=2000, water={"flow": 80})
+    flocdose("demo", "--out", "demo")
+    history = Path("demo/simulated-history.csv").read_text()
+    Path("records.csv").write_text(history.replace("time", "date"))
+    for command in commands(text_of("commissioning.md")):
+        if command[0] not in ("install", "calibrate"):  # these need a real board, and a terminal
+            flocdose(*command)
+        if command[0] == "init":
+            site = Path("site.toml")
+            site.write_text(re.sub(r'= "\?"(.*Such as (.*))', r"= \2\1", site.read_text()))
+    Path("records.csv").write_text(history)
+    flocdose("jar", 24)
+    first = json.loads(flocdose("status", "--json").out)
+    change = text_of("operating.md").partition("## Changing")[2].partition("## Logs")[0]
+    for command in commands(change):
+        flocdose(*command, *["--yes"] * (command == ["backup"]))
+    status = json.loads(flocdose("status", "--json").out)
+    assert status["model"] != first["model"] and status["duty"] > 0
+
+
+def test_the_example_scenario_passes(flocdose, tmp_path):
+    (tmp_path / "s.toml").write_text(re.search(r"(?s)```toml\n(.*?)```", text_of("bench.md"))[1])
+    assert "1 passed" in flocdose("scenario", tmp_path / "s.toml").out
+
+
+def test_the_tables_from_the_code_are_current():
+    for path, text in write_docs.pages().items():
+        assert path.read_text(encoding="utf-8") == text, "run python -m tools.write_docs"
+
+
+def test_the_wiring_table_has_the_suggested_pins():
+    pico, esp32 = (boards.load(name).suggested for name in ("pico", "esp32"))
+    for job in ("sda", "scl", "pump", "healthy", "heartbeat", "run_permissive", "tank_empty"):
+        assert f"| {pico[job]} | {esp32[job]} |" in text_of("commissioning.md")
+
+
+def test_every_page_that_is_named_exists():
+    for page in PAGES:
+        for target in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    for folder in ("host", "firmware"):
+        for source in (DOCS.parent / folder).rglob("*.py"):
+            for name in re.findall(r"docs/([\w-]+\.md)", source.read_text(encoding="utf-8")):
+                assert (DOCS / name).exists(), f"{source.name} names {name}"
