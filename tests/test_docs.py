@@ -24,7 +24,8 @@ def text_of(name):
 
 
 def commands(text):
-    lines = re.findall(r"(?m)^ *flocdose (.*)", text.replace("\\\n", ""))
+    code = "".join(text.split("```")[1::2]) or text
+    lines = re.findall(r"(?m)^ *flocdose (.*)", code.replace("\\\n", ""))
     return [shlex.split(line, comments=True) for line in lines]
 
 

@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Self, cast
 
 from rp2040py.device.bootrom import BOOTROM_B1
 from rp2040py.device.load_flash import load_uf2
@@ -70,7 +70,7 @@ class Chip:
         self.mcu.watchdog.on_watchdog_trigger = lambda: self._reset(by_watchdog=True)
         self.mcu.leave_reset()
 
-    def __enter__(self) -> "Chip":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

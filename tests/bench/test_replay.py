@@ -20,7 +20,9 @@ def replay(flocdose, tmp_path):
         frame.to_csv(tmp_path / "trace.csv", index=False)
         paths = [tmp_path / name for name in ("model.json", "trace.csv", "out.csv")]
         run.said = flocdose("replay", *paths[:2], "-o", paths[2], *options, status=status)
-        return None if status else pd.read_csv(paths[2], converters={"alarms": str})
+        return (
+            None if status else pd.read_csv(paths[2], dtype={"alarms": str}).fillna({"alarms": ""})
+        )
 
     return run
 
@@ -134,7 +136,7 @@ def test_the_logan_rivers_raw_probes(flocdose, data, tmp_path):
     raw = ["--input", "turbidity=turb", "--input", "ph", "--input", "conductivity=cond"]
     flocdose("replay", model, path, "--time", "datetime", *raw, "-o", tmp_path / "out.csv")
 
-    out = pd.read_csv(tmp_path / "out.csv", converters={"alarms": str})
+    out = pd.read_csv(tmp_path / "out.csv", dtype={"alarms": str}).fillna({"alarms": ""})
     dose = out["dose_mg_l"]
     assert dose.between(1, 60).all() and (out["duty"] > 0).all()
     for name, bad in (("conductivity", river["cond"] == 7999), ("ph", ~river["ph"].between(2, 12))):

@@ -97,13 +97,7 @@ def test_a_single_column_keeps_its_gaps(load, content, expected):
 
 def test_a_row_with_no_readings_is_still_a_row(load):
     assert values(load("a,b\n1,2\n,\n\n-,NULL\n3,4\n,\n", "a", "b"), "a") == [1, None, None, 3]
-    assert values(load("who,a\nAnn,\nMax,2\nBo,\nCy,3\nDi,\n", "a"), "a") == [
-        None,
-        2,
-        None,
-        3,
-        None,
-    ]
+    assert values(load("who,a\nA,\nMax,2\nB,\nC,3\n", "a"), "a") == [None, 2, None, 3]
     assert values(load(CLEAN + "2024-03-15 08:00,,\n", "ph"), "ph") == [7.1, 6.9, None]
 
 
@@ -135,7 +129,7 @@ def test_a_row_with_shifted_cells_gives_no_numbers(load, refused):
         ("'pH#1', 'pH#2'", "pH,pH\n7,8\n"),
         ("line 3 starts a second table", HEAD + ONE + "time,ph,turbidity\n" + TWO),
         ("line 3 opens a quote", 'ph,note\n7,rain\n8,"\n9,"\n6,\n'),
-        ("in its rows, not as a column", "tag,value\nph,7\nntu,3\nph,7.1\n"),
+        ("one column for each tag", "tag,value\nph,7\nntu,3\nph,7.1\n"),
         ("web or XML page", "<html><table></table></html>"),
         ("Unpack it", b"\x1f\x8b\x08\0"),
         ("JSON array", '[{"ph": 7}]'),

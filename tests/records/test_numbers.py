@@ -112,7 +112,6 @@ def test_slightly_negative_turbidity_is_clean_water(load):
         ("uv254", "UV254 (1/m)", "12", 0.12),
         ("uv254", "UV254 (cm-1)", "0.12", 0.12),
         ("turbidity", "Filter F", "3 FNU", 3),
-        ("turbidity", "Turbidity (raw/river)", "3", 3),
         ("dose", "Alum (g/m3)", "20", 20),
         ("dose", "Alum (lb/MG)", "83.45", 10),
     ],

@@ -53,7 +53,7 @@ def train(
     earlier, later = samples.take(slice(-held)), samples.take(slice(-held, None))
     trial, trial_found = fit_samples(earlier, options, part(progress, 0, 0.45))
     is_dose = trial.made["kind"] != "estimate"
-    line, _ = fit_samples(earlier, Options(method="linear", kind="estimate"))
+    line, _ = fit_samples(earlier, replace(options, method="linear", allow_falling=True))
     held_out = HeldOut(
         samples=later,
         predicted=trial.predict(later.readings),

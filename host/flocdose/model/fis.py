@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from charset_normalizer import from_bytes
 
 from flocboard.quantities import DOSE, QUANTITIES
+from flocdose.encoding import decoded
 from flocdose.errors import InputError
 from flocdose.model import files, probes
 from flocdose.model.fis_syntax import (
@@ -36,7 +36,7 @@ def load(path: Path, output: str = "") -> Model:
     """The file's model, under the file's names. `output` picks among several, by name or number."""
     if path.stat().st_size > files.MAX_BYTES:
         raise InputError(f"{path} is over {files.MAX_BYTES >> 20} MB: too large for a .fis file.")
-    lines = [line.strip() for line in str(from_bytes(path.read_bytes()).best()).splitlines()]
+    lines = [line.strip() for line in decoded(path.read_bytes()).splitlines()]
     try:
         model = _restore(_model(split_sections(lines), output), lines)
         validate(json.loads(files.dumps(model)))

@@ -54,6 +54,8 @@ def evident_order(table: Table, column: Column, stamps: np.ndarray) -> DateOrder
     )
     day_first, month_first = real["dmy"] & ~real["mdy"], real["mdy"] & ~real["dmy"]
     stated = _stated_order(table, column)
+    if stated and real[stated].all():
+        return stated
     if year_first and (stated or real["dmy"].all() or real["mdy"].all()):
         return stated
     if year_first:

@@ -102,7 +102,7 @@ def _check_archive(path: Path) -> None:
         _check_size(path, sum(each.file_size for each in members), MAX_WORKBOOK_MB, "unpacks to")
         for member in members:
             with archive.open(member) as file:  # zipfile fails if the stated size is untrue
-                rows, columns = _extent(file)
+                rows, columns = (_ods_extent if member.filename == "content.xml" else _extent)(file)
             if rows * columns > MAX_SHEET_CELLS:
                 raise InputError(
                     f"{path} has a sheet that spans {rows:,} rows and {columns:,} columns, over "
@@ -121,6 +121,25 @@ def _extent(xml: IO[bytes]) -> tuple[int, int]:
         if last := re.match(rb'(?s).* r="[A-Z]+(\d{1,12})"[^>]*(?<!/)>', text):
             rows = max(rows, int(last[1]))
     return rows, columns
+
+
+def _ods_extent(xml: IO[bytes]) -> tuple[int, int]:
+    """The same for an ods file, in which one element can stand for a million rows."""
+    sizes = [(0, 0)]
+    for table in xml.read().split(b"<table:table ")[1:]:
+        passed = rows = columns = 0
+        for row in table.split(b"<table:table-row")[1:]:
+            passed += _repeats(b"rows", row)
+            if (last := row.rfind(b"value-type")) >= 0:
+                filled = row[: row.find(b">", last)]
+                rows = passed
+                columns = max(columns, filled.count(b"table-cell ") + _repeats(b"columns", filled))
+        sizes.append((rows, columns))
+    return max(sizes, key=lambda size: size[0] * size[1])
+
+
+def _repeats(what: bytes, xml: bytes) -> int:
+    return sum(map(int, re.findall(what + rb'-repeated="(\d{1,12})"', xml))) or 1
 
 
 def _sheet(name: str, cells: Any) -> Sheet:

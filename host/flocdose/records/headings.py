@@ -37,8 +37,7 @@ class Heading:
         # The row above may be a title, and a heading may be a bare unit by chance (PH, CU, M).
         weak = [stated_unit(self.above, name), stated_unit(self.text, name)]
         weak += split_heading(self.above, name)[1]
-        units += [unit for unit in weak if unit and unit.kind == HELD_IN.get(name)]
-        return best_unit(units, name)
+        return best_unit(units or [u for u in weak if u and u.kind == HELD_IN.get(name)], name)
 
 
 @lru_cache(maxsize=4096)
@@ -115,6 +114,8 @@ def not_found(headings: Sequence[Heading], wanted: Wanted) -> str:
     listed = ", ".join(map(quoted, shown)) + ("" if near or shown == titles else ", ...")
     message = f"has no column {' or '.join(map(quoted, dict.fromkeys(wanted.candidates)))}. "
     message += f"{'The nearest are' if near else 'It has'} {listed}. "
+    if not "".join(wanted.candidates).isascii():
+        message += "If those look garbled, give --encoding. "
     return message + f"Name the right one with {_option(wanted)}."
 
 

@@ -74,7 +74,10 @@ class Judge:
         if cells in self.preamble:
             return "repeating the headings"
         words = [at for at, cell in enumerate(cells) if is_words(cell)]
-        if words and re.match(r"(#|//)(?!\s*\d+$)", cells[0]) and words[0] == 0:
+        readings = sum(is_value(cells[at]) for at in self.positions if at < len(cells))
+        # In a column of names, "#2 north" is a sample.
+        named = readings and not self.numeric[0] and re.match(r"#\d", cells[0])
+        if 0 in words and re.match(r"(#|//)(?!\s*\d+$)", cells[0]) and not named:
             return "of remarks"
         if self._is_summary(cells, line):
             return "of totals or averages"
@@ -89,15 +92,17 @@ class Judge:
         if self._is_shifted(row, cells):
             return SHIFTED
         if self.first in words and (self.dated or len(row) < self.width):
-            readings = sum(is_value(cells[at]) for at in self.positions if at < len(cells))
             return DOUBTFUL if len(cells) <= 2 or not readings else DATA
+        if len(cells) == 1 and not self.single and (len(row) == 1 or len(cells[0].split()) > 4):
+            return DOUBTFUL  # a remark with a date in it, or a last line that was cut short
         return DATA
 
     def _is_summary(self, cells: tuple[str, ...], line: int) -> bool:
         for at in self.label_columns:
             if at < len(cells) and (label := _SUMMARY.match(f"\n{cells[at]}\n")):
                 # In a column of words, Max may be the operator, and a remark may start "Average".
-                alone = len(label[0].split()) < 3 and not (self.dated and cells[self.first])
+                beside = cells[self.first] and (self.dated or at > self.first + 1)
+                alone = len(label[0].split()) < 3 and not beside
                 sure = not label["extreme"] or line == self.summary_line + 1
                 if self.numeric[at] or (alone and (sure or self.dated)):
                     self.summary_line = line

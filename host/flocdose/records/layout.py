@@ -78,7 +78,7 @@ def _merit(layout: Layout) -> tuple[int, ...]:
         bool(matches([Heading(each.text) for each in layout.headings], wanted))
         for wanted in layout.found
     )
-    return len(positions), bool(filled), direct, len(named), len(filled), even
+    return len(positions), bool(filled), direct, len(named), len(filled), even, len(layout.headings)
 
 
 def _layouts(separator: str, head: list[Row], wanted: Sequence[Wanted]) -> Iterator[Layout]:
@@ -137,6 +137,8 @@ def _describes_columns(row: list[str], data: list[list[str]]) -> bool:
     """Whether a row under the headings holds units, tags or formats."""
     if any(is_value(cell) and not re.fullmatch(r"1/c?m", cell) for cell in row):
         return False
+    if all(re.fullmatch(r"[-=_]{4,}", cell) for cell in row):  # a ruled line
+        return True
     return any(is_words(cell) and _holds_values(data, at) for at, cell in enumerate(row)) or (
         len(row) > 2 and "" in row and set(row) == {"", "-"}
     )

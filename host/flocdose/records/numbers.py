@@ -41,7 +41,8 @@ def read_numbers(
         row = int(np.argmax(flags == _UNREADABLE))
         raise InputError(
             f"{table.place(row)}: {quoted(column.heading.title)} holds no numbers, only text such "
-            f"as {quoted(column.cell(row))}. Name the column that holds {name}."
+            f"as {quoted(column.cell(row))}. Name the column that holds {name}. If the file has "
+            "a row for each tag, export it with one column for each tag."
         )
     codes = _fault_codes(values, name)
     values[codes] = np.nan

@@ -52,7 +52,7 @@ _CLOCK = (
     rf" ?(?:h|hrs?|uhr)? ?(?P<after>{_HALF})?"
 )
 _ZONE = r" ?\(?(?P<zone>[a-z]{1,4})? ?(?:(?P<sign>[-+])(?P<zh>00?):?(?P<zm>00)?)?\)?(?:\[.*\])?"
-_WEEKDAY = r"(?:[^\W\d_]{2,10}\.?,? )??"
+_WEEKDAY = r"'?(?:[^\W\d_]{2,10}\.?,? )??"
 _PATTERNS = [
     (form, re.compile(pattern))
     for form, date in _DATES
@@ -60,7 +60,10 @@ _PATTERNS = [
         rf"{_WEEKDAY}{date}(?:(?:t|[ ,_:-]+(?:at )?|(?<=0{{8}})){_CLOCK})?{_ZONE}",
         rf"(?=00?:){_CLOCK}[ ,]+{date}{_ZONE}",
     )
-] + [(NO_DATE, re.compile(rf"(?=.*(?:[:hm]|\u5348)|0{{3,6}}$|00?\.00$){_CLOCK}{_ZONE}"))]
+] + [
+    (YMD, re.compile(rf"{_WEEKDAY}{_NAME} {_DAY} {_CLOCK}{_ZONE} (?P<a>0000)")),  # C's ctime
+    (NO_DATE, re.compile(rf"(?=.*(?:[:hm]|\u5348)|0{{3,6}}$|00?\.00$){_CLOCK}{_ZONE}")),
+]
 _DIGITS_TO_ZERO = str.maketrans("123456789", "000000000")
 
 

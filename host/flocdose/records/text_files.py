@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TextIO
 
 import numpy as np
-from charset_normalizer import from_bytes
 
+from flocdose.encoding import encoding_of
 from flocdose.errors import InputError
 from flocdose.records.json_lines import json_sheet
 from flocdose.records.sheets import HEAD_ROWS, Block, Row, Sheet, block_of
@@ -38,6 +38,8 @@ def text_sheet(path: Path, encoding: str | None) -> Sheet:
             yield from _blocks(file, path, separator, first, width)
 
     lines = list(islice(io.StringIO(head), HEAD_ROWS))
+    if [line.count('"') % 2 for line in lines[:4]] == [1, 0, 0, 0]:
+        lines[0] = lines[0].replace('"', "")  # a title's stray quote would swallow the headings
     separators = [mark for mark in SEPARATORS if mark in head or mark == "\t"]
     if declared := re.match(r'"?sep=(.)', head, re.I):
         separators = [declared[1]]
@@ -52,9 +54,7 @@ def _encoding(path: Path) -> str:
         start = file.read(1 << 16)
         start += file.readline(PIECE)
     start += b"\0" * (len(start) % 2) if start.startswith(b"\xff\xfe") else b""
-    # Among all code pages, a file with nothing but a degree sign to go by is often misjudged.
-    best = from_bytes(start, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    return best.encoding if best else "utf_8"
+    return encoding_of(start)
 
 
 def _open(path: Path, encoding: str) -> TextIO:

@@ -97,11 +97,11 @@ def _numbers(column: Column, stamps: np.ndarray) -> np.ndarray | None:
 
 
 def _dated(stamps: np.ndarray, numbers: np.ndarray | None) -> int:
-    """How many different dates a column seems to hold, to tell it from the time of day."""
+    """How likely a column is to hold the dates, and not the time of day."""
     if numbers is not None and np.nanmedian(numbers) > _EPOCHS[0][0]:
         return 2
     years = stamps["parts"][stamps["form"] >= YMD].max(axis=1, initial=0)
-    return 0 if not len(years) else 1 if np.isin(years, (1899, 1900, 1970)).all() else 2
+    return 0 if not len(years) else 1 if np.isin(years, (1899, 1900, 1970)).all() else 3
 
 
 def _from_numbers(

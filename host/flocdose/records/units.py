@@ -156,7 +156,7 @@ def split_heading(heading: str, name: str = "") -> tuple[str, list[Unit]]:
 
 
 def _tails(stem: str) -> Iterator[tuple[int, str]]:
-    for gap in re.finditer(r"(?<=\S)([\s_,:.-]+|(?=[%\u00b0]))", stem):
+    for gap in re.finditer(r"(?<=\S)([\s_,:.-]+|(?=[%\u00b0])|(?<=[a-z]{3})(?=[A-Z]))", stem):
         yield gap.start(), stem[gap.end() :]
     if slash := re.match(r"([^/]{3,}?)\s*/\s*(.+)", stem):  # "Flow / m3 s-1"
         yield slash.end(1), slash[2]

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from flocboard.quantities import FLOW_UNITS_M3_H
 from flocdose import compiler
 from flocdose.bench.server import prepared_rig
+from flocdose.compiler.pack import open_table
 from flocdose.errors import InputError
 from flocdose.model.sugeno import Floats, Input, Model
 from flocdose.report.page import render
@@ -80,7 +81,7 @@ def _feed(settings: dict, output: str, table: bytes) -> Feed:
     pumps = {name: spec for name, spec in settings["pumps"].items() if spec.get("output") == output}
     if not pumps:
         raise InputError(f"No pump of this site follows {output}. Leave out --site.")
-    check_fit(settings | {"pumps": pumps, "limits": {}}, table)
+    check_fit(settings | {"pumps": pumps, "limits": {}}, open_table(table))
     pump = next(p for p in prepared_rig(settings=settings).controller.pumps if p.name in pumps)
     nominal, unit = settings["flow"]["nominal"], settings["flow"]["unit"]
     flows = np.array([float(f"{nominal * share:.3g}") for share in _FLOW_SHARES])

@@ -18,7 +18,6 @@ from flocdose.errors import InputError
 from flocdose.site import boards, hardware
 
 LARGEST_BYTES = 256 * 1024
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # as Notepad saves
 BLANK = "?"  # in a new site file, where the installer must give a value
 
 
@@ -27,11 +26,11 @@ def load(path: Path) -> dict:
 
 
 def read_text(path: Path) -> str:
-    from charset_normalizer import from_bytes
+    from flocdose.encoding import decoded
 
     if path.stat().st_size > LARGEST_BYTES:
         raise InputError(f"{path} is over the limit of {LARGEST_BYTES // 1024} KiB for TOML files.")
-    text = str(from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS).best() or "")
+    text = decoded(path.read_bytes())
     return "\n".join(text.splitlines()).replace("\xa0", " ")  # as text pasted from a page has
 
 
