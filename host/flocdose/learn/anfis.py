@@ -1,7 +1,7 @@
 """ANFIS as published: place rules by a grid or by clustering, then tune for least squares.
 
 The latest fifth of the rows picks whatever the options leave open: the penalty, the radius or the
-number of clusters, and the epoch to keep.
+number of clusters, and the epoch to keep. Tuned sets are kept only if their gain is beyond luck.
 """
 
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from flocdose.learn import clustering, layouts
 from flocdose.learn.consequents import Basis, Ridge
 from flocdose.learn.layouts import Layout
 from flocdose.learn.options import MAX_RULES, Curve, Fit, Options, Progress, part, silent
-from flocdose.learn.tuning import Problem, Solved, thin, tune
+from flocdose.learn.tuning import Problem, Solved, thin, tune, voted_penalty, votes
 from flocdose.model.sugeno import Floats
 
 RADII = (0.9, 0.7, 0.5, 0.4, 0.3, 0.2)
@@ -95,9 +95,10 @@ def _fit(
         errors = np.array(
             [_errors(c.layout, p, penalties) for c, p in zip(candidates, problems, strict=True)]
         )
-        # The first near tie is the simplest, and the most heavily penalised.
-        winner, column = np.argwhere(errors <= 1.01 * errors.min())[0]
-        penalty = float(penalties[column])
+        # The first near tie is the simplest.
+        winner = np.argwhere(errors <= 1.01 * errors.min())[0, 0]
+        if options.penalty is None:
+            penalty = voted_penalty(penalties, votes(errors[winner], _luck(len(y)) / 2))
     progress(0.2)
     layout, problem, curve = candidates[winner].layout, problems[winner], Curve()
     problem = replace(problem, penalty=penalty)
@@ -106,6 +107,11 @@ def _fit(
     final = Solved(_affordable(problem, _FINAL_WORK), layout)
     chosen = candidates[winner].chosen | {"penalty": problem.penalty, "epochs": curve.best or 0}
     return Fit(final.rules, curve, chosen=chosen | {"shape": options.shape, "tuner": options.tuner})
+
+
+def _luck(rows: int) -> float:
+    """The share by which one error on the check rows can beat another by chance."""
+    return (0.2 * rows) ** -0.5
 
 
 def _problem(layout: Layout, x: Floats, y: Floats, options: Options) -> Problem:
@@ -141,6 +147,9 @@ def _tune(
     patience = options.epochs or _PATIENCE[options.tuner]
     earlier, check = every.split()
     best, curve = tune(Solved(earlier, layout), options.tuner, epochs, progress, check, patience)
+    gain = 1 - min(curve.check) / (curve.check[0] or 1.0)
+    if options.epochs is None and gain < 2 * _luck(len(problem.y)):
+        best, curve = Solved(earlier, layout), replace(curve, best=0)
     unexplained = min(curve.check) / (problem.y.std() or 1.0)
     if 0 < unexplained < _EXACT and options.tuner == "lm" and _work(every) < _HOP_WORK:
         if options.penalty is None:

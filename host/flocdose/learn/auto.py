@@ -13,7 +13,7 @@ from flocdose.learn import clustering, layouts
 from flocdose.learn.consequents import Basis, least_absolute, spread_of
 from flocdose.learn.layouts import Layout
 from flocdose.learn.options import Curve, Fit, Options, Progress, part, silent
-from flocdose.learn.tuning import Problem, Solved, thin, tune
+from flocdose.learn.tuning import Problem, Solved, thin, tune, voted_penalty, votes
 from flocdose.model.sugeno import Floats, Rules
 
 RULE_COUNTS = (4, 10, 24)
@@ -99,12 +99,9 @@ def _choose(x: Floats, y: Floats, drifts: bool, options: Options, progress: Prog
         features = Basis.of(x, layout.centres).features(x[rows], layout.firing(x[rows]))
         errors[i] = sum(_forecast_errors(features, y[rows], fold, drifts) for fold in _FOLDS)
         progress((i + 1) / len(candidates))
-    # One run of forecasts is noisy, so near ties share the vote and the middle of them wins.
-    votes = np.exp((errors.min() - errors) / (_TIE * errors.min() + 1e-12))
-    votes /= votes.sum()
-    winner = round(votes.sum(axis=1) @ np.arange(len(candidates)))
-    penalty = float(np.exp(votes[winner] @ np.log(PENALTIES) / votes[winner].sum()))
-    return _Choice(candidates[winner], float(f"{penalty:.2g}"))
+    shares = votes(errors, _TIE)
+    winner = round(shares.sum(axis=1) @ np.arange(len(candidates)))
+    return _Choice(candidates[winner], voted_penalty(PENALTIES, shares[winner]))
 
 
 def _forecast_errors(

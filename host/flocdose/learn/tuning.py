@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from flocdose.learn.consequents import Basis, Ridge, absolute_weights, scale_of
 from flocdose.learn.layouts import Layout
@@ -46,6 +46,16 @@ def thin(rows: int, most: int) -> NDArray[np.int_]:
         return np.arange(rows)
     edges = np.linspace(0, rows, most + 1).astype(int)
     return np.random.default_rng(0).integers(edges[:-1], edges[1:])
+
+
+def votes(errors: Floats, tie: float) -> Floats:
+    """Shares that sum to 1. One check is noisy, so errors within about `tie` of the least share."""
+    weights = np.exp((errors.min() - errors) / (tie * errors.min() + 1e-12))
+    return weights / weights.sum()
+
+
+def voted_penalty(penalties: ArrayLike, shares: Floats) -> float:
+    return float(f"{np.exp(np.average(np.log(penalties), weights=shares)):.2g}")
 
 
 class Solved:
