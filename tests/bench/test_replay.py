@@ -148,3 +148,11 @@ def test_the_logan_rivers_raw_probes(flocdose, data, tmp_path):
         assert ((dose - 20).abs().diff() <= 0)[bad].all()  # held, or on its way to the fallback
     failing = out["alarms"].map(lambda text: any(kind_of(n)[1] == FAILURE for n in text.split()))
     assert failing[river[["turb_qual", "ph_qual", "cond_qual"]].isna().all(axis=1)].mean() < 0.005
+
+
+def test_a_board_leaves_a_replay_when_the_host_goes_away():
+    board = plant.Plant(mode="shadow")
+    board.ask("replay_start")
+    assert "replay" in board.after(9).alarms
+    assert "replay" not in board.after(2).alarms
+    assert ("replay", "ended, as the host went away") in board.events()

@@ -130,7 +130,6 @@ def test_units_come_from_rows_columns_and_the_option(load):
         assert set(values(load(content, "conductivity=EC"), "conductivity")) == {500}
     records = load("n,EC (uS/cm)\n1,0.5\n", "conductivity=EC", units={"conductivity": "mS/cm"})
     assert values(records, "conductivity") == [500]
-    assert "--unit conductivity=mS/cm" in notes(load("EC\n0.5\n", "conductivity=EC"))
 
 
 def test_a_unit_of_another_kind_is_refused_with_the_fix(refused):
@@ -151,3 +150,15 @@ def test_other_names_keep_the_unit_of_their_heading(load, refused):
     assert records.units == {"bod5": "mg/L", "level": "ft", "n": "", "dose": "mg/L"}
     assert values(records, "bod5") == [2, 3]
     refused("mg/L in one file and in % in another", ["x (mg/L)\n1\n", "x (%)\n1\n"], "x")
+
+
+@pytest.mark.parametrize(
+    ("name", "reading", "unit", "expected"),
+    [("conductivity", 1.2, "mS/cm", 1200), ("temperature", 41, "F", 5)],
+)
+def test_readings_that_look_like_another_unit_need_theirs_stated(
+    load, refused, name, reading, unit, expected
+):
+    content = f"{name}\n{reading}\n"
+    refused(f"states no unit...--unit {name}={unit}", content, name)
+    assert values(load(content, name, units={name: unit}), name) == [expected]

@@ -57,7 +57,7 @@ def test_the_bench_rig_is_complete_and_init_overwrites_nothing(flocdose, tmp_pat
         ("pwm_hz = 1000", "pwm_hz = 5", "from 50 to 40000"),
         ("fallback_mg_l = 25", "fallback_mg_l = 90", "inside the dose limits"),
         ("pump_pin = 16", "pump_pin = 15", "contacts.healthy_pin uses too. Free for this job"),
-        ("pump_pin = 16", "pump_pin = 25", "cannot do that on a Raspberry Pi Pico"),
+        ("pump_pin = 16", "pump_pin = 25", "cannot do that on the Raspberry Pi Pico"),
         ('channel = "ads1"', 'channel = "gpio2"', "Free for this job: 26, 27, 28"),
         ("shunt_ohm = 100", "shunt_ohm = 250", "Use 100 ohm"),
         ("gravity = 1.33", "gravity = 1,33", "a point for decimals"),

@@ -37,7 +37,7 @@ def command(
     if bench:
         save(out, template.bench_rig_site(board_type))
         print(
-            f"Wrote {out} for a bench rig on a {board_type.title}. Next: flocdose configure {out}"
+            f"Wrote {out} for a bench rig on the {board_type.title}. Next: flocdose configure {out}"
         )
         return
     inputs, basis = template.PROBES, None
@@ -47,5 +47,5 @@ def command(
         trained = load(model)
         inputs, basis = {each.name: each.unit for each in trained.inputs}, trained.output.basis
     save(out, template.plant_site(board_type, inputs, basis))
-    print(f'Wrote {out} for a {board_type.title}. Open it and replace each "{files.BLANK}".')
+    print(f'Wrote {out} for the {board_type.title}. Open it and replace each "{files.BLANK}".')
     print(f"Then: flocdose configure {out}")

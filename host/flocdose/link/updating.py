@@ -31,8 +31,8 @@ def check_platform(client: Client, settings: dict) -> None:
     board = boards.load(settings["site"]["board"])
     if not client.hello["simulated"] and client.hello["platform"] != board.platform:
         raise InputError(
-            f"The site is for a {board.title}, and {client.name} is an {client.hello['platform']} "
-            "board. Change site.board and the pins, or connect the right board."
+            f"The site is for the {board.title}, and {client.name} is a board of "
+            f"the kind {client.hello['platform']}. Change site.board and the pins, or the board."
         )
 
 

@@ -28,6 +28,9 @@ NEGATIVE_CODES = (
 POSITIVE_CODES = (6999, 7999, 9999, 99999, 999999)
 SENSOR_ZERO_NTU = 2.0  # how far below zero a turbidity sensor reads in clean water
 
+# Typical readings that no river gives in the standard unit, and many do in another.
+_LOOKS_LIKE = {"conductivity": (0.005, 5, "mS/cm"), "temperature": (40, 110, "F")}
+
 _PLAIN, _UNREADABLE, _BELOW, _ABOVE, _OWN_UNIT = 0, 1, 2, 4, 8
 
 
@@ -52,6 +55,8 @@ def read_numbers(
     table.note(column, flags & _ABOVE > 0, "read as that limit")
     if name in HELD_IN and reader.unit:
         values = convert(values, reader.unit, Unit("", HELD_IN[name]))
+    elif name in _LOOKS_LIKE:
+        _refuse_if_another_unit(table, column, name, values)
     if name == "turbidity":
         clean = (values < 0) & (values >= -SENSOR_ZERO_NTU)
         values[clean] = 0.0
@@ -75,6 +80,17 @@ def _column_unit(table: Table, column: Column, name: str, options: ReadOptions) 
     if stated and name in HELD_IN and stated.kind != HELD_IN[name]:
         raise _wrong_kind(table.sheet.name, column, stated, name)
     return stated
+
+
+def _refuse_if_another_unit(table: Table, column: Column, name: str, values: np.ndarray) -> None:
+    low, high, other = _LOOKS_LIKE[name]
+    doubtful = (values > low) & (values < high)
+    if 2 * doubtful.sum() > np.count_nonzero(~np.isnan(values)):
+        raise InputError(
+            f"{table.sheet.name}: {quoted(column.heading.title)} states no unit, and readings such "
+            f"as {values[doubtful][0]:g} look more like {other} than {HELD_IN[name]}. Give --unit "
+            f"{name}={other} or --unit {name}={HELD_IN[name]}."
+        )
 
 
 def _cannot_convert(label: str, name: str) -> str:

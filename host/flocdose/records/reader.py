@@ -189,7 +189,7 @@ def _texts(column: Column) -> np.ndarray:
 
 
 def _source(name: str, column: _Read, role: str) -> str:
-    """Where a name's values came from and in what unit, with a hint if that unit looks wrong."""
+    """Where a name's values came from, and in what unit."""
     said = f"{name} from {quoted(column.heading)}"
     held = HELD_IN.get(name)
     if role == "text" or name == "ph" or not (held or column.unit):
@@ -197,13 +197,7 @@ def _source(name: str, column: _Read, role: str) -> str:
     if column.unit:
         converted = f" converted to {held}" if held and held != column.unit.label else ""
         return f"{said} ({column.unit.label}{converted})"
-    known = column.values[~np.isnan(column.values)]
-    middle = np.median(known) if len(known) and name in ("conductivity", "temperature") else np.nan
-    likely = {"conductivity": "mS/cm" if middle < 5 else "", "temperature": "F" * int(middle > 40)}
-    hint = (
-        f"; if it is {likely[name]}, give --unit {name}={likely[name]}" if likely.get(name) else ""
-    )
-    return f"{said} (taken as {held}{hint})"
+    return f"{said} (taken as {held})"
 
 
 def _common_unit(name: str, found: list[_Read]) -> str:

@@ -38,7 +38,7 @@ def check(settings: dict, board: BoardType) -> None:
             free = [str(pin) for pin in board.pins[job] if pin not in taken]
         fix = f"Free for this job: {', '.join(free) or 'none'}."
         if job != "ads" and number not in board.pins[job]:
-            raise Refused(f"{place} is {label}, which cannot do that on a {board.title}. {fix}")
+            raise Refused(f"{place} is {label}, which cannot do that on the {board.title}. {fix}")
         if label in used:
             raise Refused(f"{place} is {label}, which {used[label]} uses too. {fix}")
         used[label] = place
