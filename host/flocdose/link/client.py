@@ -17,7 +17,8 @@ from flocdose.link.ports import find_port, open_port
 Progress = Callable[[float], None]
 
 PATIENCE_S = 10.0  # long enough for a board that restarts when its port opens
-RESTART_S = 60  # the longest that a board may take to come back
+_BUSY_PATIENCES = 4  # a board that has answered once may take longer, as over a flash erase
+RESTART_S = 90  # the longest that a board may take to come back
 _FIRST_WAIT_S = 0.25
 _LONGEST_WAIT_S = 2.0
 _PUT_BYTES = 96
@@ -60,6 +61,7 @@ class Client:
         self._lines = frames.Lines()
         self._sequence = random.randrange(frames.SEQUENCES)
         self.hello = self.request("hello", time=int(time.time()))
+        self._patience_s *= _BUSY_PATIENCES
         if self.hello["protocol"] != frames.PROTOCOL:
             raise LinkError(
                 f"The board on {name} runs firmware {self.hello['firmware']}, which speaks another "

@@ -18,7 +18,7 @@ from flocdose.link.repl import Repl, at_prompt
 from flocdose.site import boards
 
 RESCUE_S = 15  # longer than one round of a firmware that crashes or hangs at every boot
-_HELLO_S = 2
+_HELLO_S = 4
 
 
 @dataclass(frozen=True)
