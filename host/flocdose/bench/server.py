@@ -76,6 +76,7 @@ class Server:
                     rig.run(behind_s)
                 rig.board.now_ms = now_ms
                 rig.poll()
+                rig.poll()  # at a high speed, the first always finds a control step due
                 self._send()
         finally:
             rig.app.save()

@@ -16,7 +16,7 @@ from flocdose.errors import LinkError
 
 ABANDONED_S = 30
 _CHUNK_BYTES = 1536
-_ANSWER_S = 20
+_ANSWER_S = 30
 
 # The timer restarts a board whose installer has gone away, so that it goes back to dosing.
 _HELPERS = f"""
@@ -84,7 +84,9 @@ class Repl:
 
     def run(self, code: str) -> None:
         with _board_errors():
-            self._transport.exec(f"alive()\n{code}")
+            output, error = self._transport.exec_raw(f"alive()\n{code}", _ANSWER_S)
+            if error:
+                raise TransportExecError(output, error.decode())
 
     def digest(self, path: str) -> str | None:
         """The file's SHA-256, or None if there is no such file."""
