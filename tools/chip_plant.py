@@ -32,6 +32,7 @@ def three_probes() -> dict:
     changes |= {
         f"flow.{key}": "default" for key in ("channel", "shunt_ohm", "at_20ma", "cutoff_percent")
     }
+    changes |= {f"{name}.spike_s": 2 for name in _PROBES}
     changes |= {f"{name}.channel": f"gpio{26 + n}" for n, name in enumerate(_PROBES)}
     return editing.changed(bench_site(_PROBES), changes | _QUICK, "the three-probe site")
 

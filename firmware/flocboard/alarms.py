@@ -29,7 +29,7 @@ KINDS = (
     ("no_flow", STATUS, 0, 0),
     ("flow.fault", FAILURE, 0, _DELAY),
     ("flow.lost", FAILURE, DROPS, _DELAY),
-    ("flow.silent", FAILURE, DROPS_UNANSWERED, 300),
+    ("flow.silent", FAILURE, DROPS, _DELAY),
     ("fault", FAILURE, DROPS_UNANSWERED, _DELAY),
     ("expired", FAILURE, DROPS_UNANSWERED, 0),
     ("offline", MAINTENANCE, 0, _DELAY),

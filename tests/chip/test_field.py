@@ -55,7 +55,6 @@ def test_from_a_new_board_to_the_pump_and_through_a_second_install(blank_flash, 
         )
 
         chip.pour(turbidity=250, ph=6.5, conductivity=800)
-        succeeds(chip, "set", "turbidity.spike_s=2", "ph.spike_s=2", "conductivity.spike_s=2")
         succeeds(chip, "mode", "auto")
         chip.run(4)
         assert chip.duty(PUMP) == approx(expected_duty(250, 6.5, 800), rel=0.01)

@@ -103,8 +103,8 @@ def test_pulse_flow_and_a_meter_that_goes_silent():
     )
     assert plant.board.sources["pulses", 7, 20].signals[0] == approx(50_000 / 3600 / 10)
     assert plant.fed() == approx(law(), abs=0.05)
-    assert "flow.silent" in plant.after(310, flow=0).alarms and plant.duty == 0
-    assert not plant.after(1800).healthy
+    assert "flow.silent" in plant.after(35, flow=0).alarms and plant.duty == 0
+    assert not plant.healthy
 
 
 def test_fixed_flow_runs_on_the_permissive_and_an_entry_expires():

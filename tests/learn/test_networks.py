@@ -5,8 +5,9 @@ from flocdose import compiler
 from flocdose.errors import InputError
 from flocdose.learn import mlp, pnn
 from flocdose.learn.fitting import fit_samples
-from flocdose.learn.options import Options, silent
+from flocdose.learn.options import Options
 from flocdose.learn.samples import Samples
+from flocdose.progress import silent
 
 NETWORKS = ["pnn", "mlp", "deep-mlp"]
 

@@ -15,9 +15,9 @@ from flocdose.bench.rig import instrument
 from flocdose.bench.site_water import Typist
 from flocdose.bench.trace import Candidate
 from flocdose.errors import InputError, LinkError
-from flocdose.learn.options import Progress, silent
 from flocdose.link.client import Client
 from flocdose.link.updating import read_settings
+from flocdose.progress import Progress, silent
 from flocdose.site.files import differences
 
 TOLERANCE = 0.001  # of the duty

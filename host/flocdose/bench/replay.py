@@ -17,7 +17,7 @@ from flocdose.bench import site_water
 from flocdose.bench.rig import Rig, settling_s
 from flocdose.bench.trace import JAR, Candidate, Trace
 from flocdose.errors import InputError
-from flocdose.learn.options import Progress, silent
+from flocdose.progress import Progress, silent
 from flocdose.site.files import check_fit
 
 SETTLING, GAP = -1, -2  # in place of a row's number

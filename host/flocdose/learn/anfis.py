@@ -12,9 +12,10 @@ from flocdose.errors import InputError
 from flocdose.learn import clustering, layouts
 from flocdose.learn.consequents import Basis, Ridge
 from flocdose.learn.layouts import Layout
-from flocdose.learn.options import MAX_RULES, Curve, Fit, Options, Progress, part, silent
+from flocdose.learn.options import MAX_RULES, Curve, Fit, Options
 from flocdose.learn.tuning import Problem, Solved, thin, tune, voted_penalty, votes
 from flocdose.model.sugeno import Floats
+from flocdose.progress import Progress, part, silent
 
 RADII = (0.9, 0.7, 0.5, 0.4, 0.3, 0.2)
 CLUSTER_COUNTS = (3, 6, 12)

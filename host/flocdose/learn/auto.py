@@ -12,9 +12,10 @@ import numpy as np
 from flocdose.learn import clustering, layouts
 from flocdose.learn.consequents import Basis, least_absolute, spread_of
 from flocdose.learn.layouts import Layout
-from flocdose.learn.options import Curve, Fit, Options, Progress, part, silent
+from flocdose.learn.options import Curve, Fit, Options
 from flocdose.learn.tuning import Problem, Solved, thin, tune, voted_penalty, votes
 from flocdose.model.sugeno import Floats, Rules
+from flocdose.progress import Progress, part, silent
 
 RULE_COUNTS = (4, 10, 24)
 PENALTIES = (30.0, 3.0, 0.3)

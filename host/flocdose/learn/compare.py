@@ -12,12 +12,13 @@ from flocdose.learn import verdict
 from flocdose.learn.fitting import fit_samples
 from flocdose.learn.methods import method
 from flocdose.learn.metrics import Metrics, measure, storm_rows
-from flocdose.learn.options import Options, Progress, part, silent
+from flocdose.learn.options import Options
 from flocdose.learn.outputs import kind_of
 from flocdose.learn.samples import Samples
 from flocdose.learn.splits import Splits
 from flocdose.learn.training import Training
 from flocdose.model.sugeno import Floats
+from flocdose.progress import Progress, part, silent
 
 TEST_EVERY = 6
 MOST_ROWS = 20_000  # a longer record is thinned evenly for the ranking, but not for the winner

@@ -6,9 +6,9 @@ import numpy as np
 
 from flocdose.learn import clustering, layouts
 from flocdose.learn.consequents import Basis, spread_of
-from flocdose.learn.options import Progress, part, silent
 from flocdose.learn.tuning import Problem, Solved, thin, tune
 from flocdose.model.sugeno import Floats, Rules
+from flocdose.progress import Progress, part, silent
 
 Teacher = Callable[[Floats], Floats]
 

@@ -8,9 +8,10 @@ from flocboard import VERSION
 from flocdose.errors import InputError
 from flocdose.learn import jar, monotonic, outputs, scaling
 from flocdose.learn.methods import method
-from flocdose.learn.options import Fit, Options, Progress, part, silent
+from flocdose.learn.options import Fit, Options
 from flocdose.learn.samples import Samples
 from flocdose.model.sugeno import Model, Output
+from flocdose.progress import Progress, part, silent
 from flocdose.wording import counted
 
 DEFAULTS = Options()

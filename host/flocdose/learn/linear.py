@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from flocdose.learn.options import Fit, Options, Progress
+from flocdose.learn.options import Fit, Options
 from flocdose.model.sugeno import ANY, Floats, Rules
+from flocdose.progress import Progress
 
 
 def plane(coefficients: Floats) -> Rules:

@@ -9,8 +9,9 @@ from collections.abc import Callable
 from importlib import import_module
 
 from flocdose.errors import InputError
-from flocdose.learn.options import Fit, Options, Progress
+from flocdose.learn.options import Fit, Options
 from flocdose.model.sugeno import Floats
+from flocdose.progress import Progress
 
 Method = Callable[[Floats, Floats, Options, Progress], Fit]
 

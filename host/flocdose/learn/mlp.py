@@ -11,10 +11,11 @@ from scipy.special import expit
 from flocdose.errors import InputError
 from flocdose.learn import distil
 from flocdose.learn.consequents import Ridge, spread_of
-from flocdose.learn.options import Curve, Fit, Options, Progress, part
+from flocdose.learn.options import Curve, Fit, Options
 from flocdose.learn.scaling import fences
 from flocdose.learn.tuning import thin
 from flocdose.model.sugeno import Floats
+from flocdose.progress import Progress, part
 
 MOST_HIDDEN = 20
 DEEP_LAYERS = (50, 200, 50)

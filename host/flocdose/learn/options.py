@@ -1,13 +1,12 @@
 """What a caller may ask of training, and what a method hands back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from flocdose.errors import InputError
 from flocdose.model.sugeno import Rules, Shape
 
-Progress = Callable[[float], None]  # takes the fraction done
 Kind = Literal["coagulant", "chemical", "estimate"]
 Consequents = Literal["linear", "constant"]
 Tuner = Literal["lm", "hybrid"]
@@ -26,15 +25,6 @@ _BOUNDS = {
     "reject": (0.01, 1),
     "hidden": (1, 20),
 }
-
-
-def silent(done: float) -> None:
-    """The progress function of a caller that shows none."""
-
-
-def part(progress: Progress, start: float, end: float) -> Progress:
-    """The progress function of a stage that takes the whole from `start` to `end`."""
-    return lambda done: progress(start + (end - start) * done)
 
 
 def check_interval(row_interval_s: float | None) -> None:

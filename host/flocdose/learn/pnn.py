@@ -10,10 +10,11 @@ from scipy.spatial.distance import cdist
 
 from flocdose.learn import clustering, distil
 from flocdose.learn.consequents import Ridge, spread_of
-from flocdose.learn.options import Fit, Options, Progress
+from flocdose.learn.options import Fit, Options
 from flocdose.learn.scaling import fences
 from flocdose.learn.tuning import thin
 from flocdose.model.sugeno import Floats, FuzzySet, Rules
+from flocdose.progress import Progress
 
 CENTRES = 100  # under half a table, at eight inputs
 MOST_ROWS = 10_000

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from flocdose.errors import InputError
 from flocdose.learn.fitting import fit_samples
-from flocdose.learn.options import Options, Progress, part, silent
+from flocdose.learn.options import Options
 from flocdose.learn.samples import Samples
 from flocdose.learn.tuning import thin
 from flocdose.model.sugeno import Floats
+from flocdose.progress import Progress, part, silent
 
 LEAST_ROWS = 30
 _EDGES = (0.4, 0.6, 0.8, 1.0)

@@ -6,11 +6,12 @@ from itertools import combinations
 import numpy as np
 
 from flocboard.unpack import MAX_INPUTS
-from flocdose.learn.options import Options, Progress, silent
+from flocdose.learn.options import Options
 from flocdose.learn.outputs import describe
 from flocdose.learn.samples import Samples
 from flocdose.learn.splits import Splits
 from flocdose.model.sugeno import Output
+from flocdose.progress import Progress, silent
 
 EVERY_SUBSET_UP_TO = 6  # inputs; with more, the best subset grows by one input while it gains
 MOST_ROWS = 2000

@@ -10,10 +10,11 @@ from flocdose.errors import InputError
 from flocdose.learn import jar, verdict
 from flocdose.learn.fitting import DEFAULTS, fit_samples
 from flocdose.learn.methods import unused
-from flocdose.learn.options import Curve, Fit, Options, Progress, part, silent
+from flocdose.learn.options import Curve, Fit, Options
 from flocdose.learn.samples import Samples
 from flocdose.learn.verdict import HeldOut, Skill
 from flocdose.model.sugeno import Floats, Model
+from flocdose.progress import Progress, part, silent
 from flocdose.wording import counted
 
 if TYPE_CHECKING:

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from flocdose.learn.consequents import Basis, Ridge, absolute_weights, scale_of
 from flocdose.learn.layouts import Layout
-from flocdose.learn.options import Curve, Progress
+from flocdose.learn.options import Curve
 from flocdose.model.sugeno import Floats, Rules
+from flocdose.progress import Progress
 
 _CHECK_SHARE = 0.2
 _TRIES = 10  # ever shorter steps before Levenberg-Marquardt gives up

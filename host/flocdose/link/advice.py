@@ -24,7 +24,8 @@ ADVICE = {
     ),
     "flow.silent": (
         "The run permissive is closed but the meter gives no pulses, so the pumps are off.",
-        "If water is moving, it is undosed: stop the plant and mend the meter.",
+        "If water is moving, it is undosed: mend the meter. If it is slow to start, lengthen "
+        "alarm_delay_s. Then `flocdose ack`.",
     ),
     "fault": (
         "The {} probe is open, shorted, implausible or erratic. The dose is held, and later moves "

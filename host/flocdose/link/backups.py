@@ -9,8 +9,9 @@ from pathlib import Path
 
 from flocboard import store
 from flocdose.errors import InputError, LinkError
-from flocdose.link.client import Client, Progress
+from flocdose.link.client import Client
 from flocdose.link.updating import check_platform
+from flocdose.progress import Progress
 from flocdose.saving import replacing
 
 FORMAT = "flocdose-backup"

@@ -9,7 +9,8 @@ from flocboard.quantities import quantity_of
 from flocboard.signals import span
 from flocboard.standards import electrode
 from flocdose.errors import InputError
-from flocdose.link.client import Client, Progress
+from flocdose.link.client import Client
+from flocdose.progress import Progress
 
 STEADY_S = 10
 PATIENCE_S = 180

@@ -5,7 +5,6 @@ import random
 import time
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Callable
 from contextlib import suppress
 from types import TracebackType
 from typing import Any, Self
@@ -13,8 +12,7 @@ from typing import Any, Self
 from flocboard import frames
 from flocdose.errors import InputError, LinkError
 from flocdose.link.ports import find_port, open_port
-
-Progress = Callable[[float], None]
+from flocdose.progress import Progress
 
 PATIENCE_S = 10.0  # long enough for a board that restarts when its port opens
 _BUSY_PATIENCES = 4  # a board that has answered once may take longer, as over a flash erase
@@ -58,7 +56,7 @@ class Client:
         """`stream` is an open pyserial port, or anything with its read, write and close."""
         self.name = name
         self._stream, self._patience_s = stream, patience_s
-        self._lines = frames.Lines()
+        self._lines, self._wait_s = frames.Lines(), _FIRST_WAIT_S
         self._sequence = random.randrange(frames.SEQUENCES)
         self.hello = self.request("hello", time=int(time.time()))
         self._patience_s *= _BUSY_PATIENCES
@@ -122,11 +120,15 @@ class Client:
         self._sequence = (self._sequence + 1) % frames.SEQUENCES
         # The first newline ends whatever noise the board has gathered.
         frame = b"\n" + frames.encode(frames.REQUEST, self._sequence, body)
-        give_up, wait_s = time.monotonic() + self._patience_s, _FIRST_WAIT_S
+        give_up, wait_s = time.monotonic() + self._patience_s, self._wait_s
         try:
             while time.monotonic() < give_up:
                 self._stream.write(frame)
-                if reply := self._await_reply(time.monotonic() + wait_s):
+                sent = time.monotonic()
+                if reply := self._await_reply(sent + wait_s):
+                    # A repeat costs a slow board time, so allow it twice what it has just taken.
+                    took_s = time.monotonic() - sent
+                    self._wait_s = min(max(2 * took_s, _FIRST_WAIT_S), _LONGEST_WAIT_S)
                     return reply
                 wait_s = min(1.5 * wait_s, _LONGEST_WAIT_S)
         except OSError as error:

@@ -7,9 +7,9 @@ place is therefore the single moment at which the board changes over.
 from hashlib import sha256
 
 from flocdose.errors import LinkError
-from flocdose.link.client import Progress
 from flocdose.link.repl import Repl
 from flocdose.paths import FIRMWARE_MAIN
+from flocdose.progress import Progress
 
 BUILDS = "/flocdose"
 MAIN = "/main.py"

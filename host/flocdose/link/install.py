@@ -12,9 +12,10 @@ from packaging.version import Version
 from flocboard import VERSION
 from flocdose.errors import InputError, LinkError
 from flocdose.link import build, copying
-from flocdose.link.client import PATIENCE_S, RESTART_S, Client, Progress
+from flocdose.link.client import PATIENCE_S, RESTART_S, Client
 from flocdose.link.ports import open_port
 from flocdose.link.repl import Repl, at_prompt
+from flocdose.progress import Progress
 from flocdose.site import boards
 
 RESCUE_S = 15  # longer than one round of a firmware that crashes or hangs at every boot

@@ -4,7 +4,8 @@ import json
 
 from flocboard.store import settings_file
 from flocdose.errors import InputError, LinkError
-from flocdose.link.client import Client, Progress
+from flocdose.link.client import Client
+from flocdose.progress import Progress
 from flocdose.site import boards
 
 
