@@ -11,7 +11,7 @@ from pathlib import Path
 from flocdose.errors import LinkError
 from tools import chip_plant as plant
 from tools import unix_port
-from tools.build_image import find_image
+from tools.build_image import require_image
 from tools.chip import blank_flash
 
 SITES = {
@@ -76,8 +76,7 @@ def main() -> None:
     parser.add_argument("--least-heap", action="store_true")
     search = parser.parse_args().least_heap
     flash_wear()
-    if not (uf2 := find_image()):
-        raise SystemExit("Set FLOCDOSE_UF2 to a MicroPython UF2 for the Pico.")
+    uf2 = require_image()
     blank = blank_flash(uf2)
     print("Emulated RP2040 at 125 MHz")
     for title, (site, big_table) in SITES.items():

@@ -14,7 +14,7 @@ from flocdose.compiler.pack import open_table
 from flocdose.link.build import compile_firmware, compile_module
 from flocdose.model.sugeno import Model
 from tools import sample_models
-from tools.build_image import find_image
+from tools.build_image import require_image
 from tools.chip import ARCHITECTURE, Chip, blank_flash
 
 BASELINES = ("plain_loop", "shared_sets", "one_exp")
@@ -133,8 +133,7 @@ def main() -> None:
     for title, model, _ in shapes:
         on_host(title, model)
 
-    if not (uf2 := find_image()):
-        raise SystemExit("Set FLOCDOSE_UF2 to a MicroPython UF2 for the Pico.")
+    uf2 = require_image()
     print("\nEmulated RP2040 at 125 MHz, input scaling included")
     with Chip(blank_flash(uf2)) as chip:
         baselines = compile_module(Path(__file__).with_name("float_baselines.py"), ARCHITECTURE)

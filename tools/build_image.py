@@ -30,6 +30,10 @@ def find_image() -> Path | None:
     return CACHED_UF2 if CACHED_UF2.is_file() else None
 
 
+def require_image() -> Path:
+    return find_image() or sys.exit("Set FLOCDOSE_UF2 to a MicroPython UF2 for the Pico.")
+
+
 def _run(*command: str | Path, cwd: Path) -> str:
     done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:

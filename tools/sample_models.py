@@ -32,7 +32,7 @@ def build(
     **output: Any,
 ) -> Model:
     """`sets` are (shape, centre, width, slope) in shares of each range. Results span about 5-45."""
-    low, high = np.array([item.scale([item.low, item.high]) for item in inputs]).T
+    low, high = np.array([item.ends for item in inputs]).T
     span = np.where(high > low, high - low, 1.0)
     placed = tuple(
         tuple(FuzzySet(shape, low[i] + c * span[i], w * span[i], b) for shape, c, w, b in own)
@@ -99,6 +99,6 @@ def readings(model: Model, count: int, seed: int = 0) -> Floats:
     random = np.random.default_rng(seed)
     columns = []
     for item in model.inputs:
-        low, high = item.scale([item.low, item.high])
+        low, high = item.ends
         columns.append(item.unscale(low + random.uniform(-0.05, 1.05, count) * (high - low or 1)))
     return np.column_stack(columns)

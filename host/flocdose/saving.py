@@ -31,7 +31,13 @@ def save(path: Path, content: str | bytes) -> None:
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def refuse_overwrite(output: Path, inputs: Iterable[Path]) -> None:
-    """Stop a command from writing its result over a file that it reads."""
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise InputError(f"{output} is also an input and would be lost. Give -o another name.")
+def refuse_overwrite(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Stop a command from writing a result over a file that it reads, or over another result."""
+    read = [path for path in inputs if path and path.exists()]
+    taken: set[Path] = set()
+    for output in filter(None, outputs):
+        if output.exists() and any(map(output.samefile, read)):
+            raise InputError(f"{output} is also an input and would be lost. Give -o another name.")
+        if output.resolve() in taken:
+            raise InputError(f"Two results would go to the same file, {output}. Name them apart.")
+        taken.add(output.resolve())

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from flocboard.control import OFF, SHADOW
 from flocboard.frames import BODY_BYTES
 from flocboard.layout import sources
 from flocdose.bench import replay
@@ -16,7 +15,7 @@ from flocdose.bench.site_water import Typist
 from flocdose.bench.trace import Candidate
 from flocdose.errors import InputError, LinkError
 from flocdose.link.client import Client
-from flocdose.link.updating import read_settings
+from flocdose.link.updating import is_dosing, require_settings
 from flocdose.progress import Progress, silent
 from flocdose.site.files import differences
 
@@ -54,14 +53,12 @@ class BoardRun:
 def board_settings(client: Client, candidate: Candidate, site: dict | None = None) -> dict:
     """The board's settings, once it is seen to be idle and to hold this table and any such site."""
     status, board = client.status(), f"The board on {client.name}"
-    if status["mode"] not in (OFF, SHADOW):
+    if is_dosing(status):
         raise InputError(
             f"{board} is dosing, so it will not replay. If the plant can spare it, run "
             "`flocdose mode off` or `flocdose mode shadow` first."
         )
-    settings = read_settings(client)
-    if not settings:
-        raise InputError(f"{board} has no settings. Run `flocdose configure site.toml` first.")
+    settings = require_settings(client)
     if status["model"] != candidate.table.id:
         raise InputError(
             f"{board} has {'model ' + status['model'] if status['model'] else 'no model'}, and "

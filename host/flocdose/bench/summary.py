@@ -186,16 +186,16 @@ class Summary:
         self, fixed_mg_l: float | None = None, price_per_kg: float | None = None
     ) -> list[str]:
         """The figures, for a terminal."""
-        dose, use = self.run.columns["dose_mg_l"], self.use()
+        dose, use, baseline = self.run.columns["dose_mg_l"], self.use(), self.baseline(fixed_mg_l)
         dosing = dose[dose > 0] if dose.any() else dose
         amounts = [
             f"{each.litres:,.1f} L"
             + ("" if price_per_kg is None else f" (cost {each.kg * price_per_kg:,.2f})")
-            for each in (use, self.baseline(fixed_mg_l))
+            for each in (use, baseline)
         ]
         return [
             f"Dose: {dosing.min():.4g} to {dosing.max():.4g} mg/L, mean {use.mean_mg_l:.4g}",
-            f"Coagulant: {amounts[0]}, against {amounts[1]} at {self.baseline(fixed_mg_l).name}",
+            f"Coagulant: {amounts[0]}, against {amounts[1]} at {baseline.name}",
             *(f"{what}: {self.share(s)}" for what, s in self.times().items() if s),
             *(
                 f"Alarm {alarm.name}: {counted(alarm.times, 'time')}, {self.share(alarm.seconds)}"

@@ -1,7 +1,5 @@
 """What the commands that talk to a board share."""
 
-import math
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -54,13 +52,6 @@ def assignments(texts: list[str], example: str) -> dict[str, str]:
             raise InputError(f"Cannot use {text!r}. Give each name once, as in {example}.")
         pairs[name.lower()] = value
     return pairs
-
-
-def number(name: str, text: str) -> float:
-    with suppress(ValueError):
-        if math.isfinite(value := float(text)):
-            return value
-    raise InputError(f"{name} needs a number with a point for decimals, not {text!r}.")
 
 
 def show_status(client: "Client") -> dict:

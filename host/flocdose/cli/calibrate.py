@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from flocboard.quantities import quantity_of
-from flocdose.cli.board import Port, Yes, ask, assignments, connect, number
-from flocdose.cli.terminal import progress
+from flocdose.cli.board import Port, Yes, ask, assignments, connect
+from flocdose.cli.terminal import number, progress
 from flocdose.errors import InputError
 
 if TYPE_CHECKING:
@@ -164,7 +164,9 @@ def _guide_probe(client: "Client", name: str, spec: dict) -> None:
 
 
 def _guide_pump(client: "Client", yes: bool, name: str, lowest: float, seconds: int) -> None:
-    if client.status()["mode"] not in ("off", "shadow"):
+    from flocdose.link.updating import is_dosing
+
+    if is_dosing(client.status()):
         raise InputError("The board is dosing. Stop the plant and run `flocdose mode off` first.")
     print(
         "Feed the pump from a measuring cylinder, against its usual back pressure, and lead what "

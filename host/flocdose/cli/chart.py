@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from flocdose.cli.reading import named_columns, show_notes
-from flocdose.errors import InputError
+from flocdose.cli.reading import named_columns
+from flocdose.cli.terminal import number
 from flocdose.saving import refuse_overwrite, save
 
 
@@ -29,14 +29,7 @@ def command(
     from flocdose.report.chart import chart, chart_report
     from flocdose.site import files
 
-    refuse_overwrite(output, filter(None, (model, site)))
-    held = {name: _number(name, text) for name, text in named_columns(at, "--at").items()}
+    refuse_overwrite([output], [model, site])
+    held = {name: number(f"--at {name}", text) for name, text in named_columns(at, "--at").items()}
     save(output, chart_report(chart(load(model), held), files.load(site) if site else None))
-    show_notes([f"Wrote {output}. Open it in a browser and print it."])
-
-
-def _number(name: str, text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise InputError(f"--at {name} needs a number, as in --at {name}=7.2.") from None
+    print(f"Wrote {output}. Open it in a browser and print it.")

@@ -9,7 +9,6 @@ import typer
 from flocdose.cli import learning
 from flocdose.cli.reading import Data, Inputs, Time, reads_records, show_notes
 from flocdose.cli.terminal import progress
-from flocdose.errors import InputError
 from flocdose.records.options import ReadOptions
 from flocdose.saving import refuse_overwrite, save
 
@@ -65,10 +64,7 @@ def command(
     from flocdose.learn.training import samples_of
     from flocdose.report.training import comparison_report
 
-    for path in filter(None, (output, model)):
-        refuse_overwrite(path, data)
-    if model and model.resolve() == output.resolve():
-        raise InputError(f"The model and the report would both be {output}. Name them apart.")
+    refuse_overwrite([output, model], data)
     words: dict[str, Any] = {"kind": kind and kind.lower(), "basis": basis and basis.lower()}
     asked = Options(**words, steps=learning.parse_steps(steps), allow_falling=allow_falling)
     sheet: dict[str, Any] = {"settled": settled, "settled_max": settled_max, "sample": sample}

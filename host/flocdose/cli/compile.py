@@ -26,7 +26,7 @@ def command(
     from flocboard.table import CAPACITY
     from flocdose.compiler.files import load_table, split_name
 
-    refuse_overwrite(out, [split_name(model)[1] for model in models])
+    refuse_overwrite([out], [split_name(model)[1] for model in models])
     compiled = load_table(models, allow_falling=allow_falling)
     save(out, compiled.data)
     for proof in compiled.proofs:

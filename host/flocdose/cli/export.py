@@ -15,7 +15,7 @@ def command(
     """Write a model as a MATLAB .fis file."""
     from flocdose.model import files, fis_export
 
-    refuse_overwrite(out, [model_file])
+    refuse_overwrite([out], [model_file])
     model = files.load(model_file)
     save(out, fis_export.dumps(model))
     print(f"Wrote {out}. In MATLAB, evalfis alone does not give this model's results:")

@@ -58,11 +58,7 @@ def command(
         raise InputError("-o writes the grades of DATA as CSV. For a model, give --model FILE.")
     if not data and not model:
         raise InputError("Give files of samples to grade, or --model MODEL.json, or both.")
-    if output and model and output.resolve() == model.resolve():
-        raise InputError("-o and --model name the same file. Give each its own.")
-    for path in filter(None, (output, model)):
-        refuse_overwrite(path, [*(data or ()), Path(standard)])
-
+    refuse_overwrite([output, model], [*(data or ()), Path(standard)])
     columns = named_columns(inputs)
     limits = indicators(standard, list(columns), replace(options, units={}, sheets=()))
     grade = fit_grade(limits, Path(standard).name, columns)

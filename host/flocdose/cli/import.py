@@ -54,7 +54,7 @@ def command(
     from flocdose.learn.outputs import describe
     from flocdose.model import files, fis
 
-    refuse_overwrite(out, [fis_file])
+    refuse_overwrite([out], [fis_file])
     if kind not in (None, "coagulant", "chemical", "estimate"):
         raise InputError("--kind must be coagulant, chemical or estimate.")
     name, wanted = named_column(output) if output else ("", "")

@@ -2,7 +2,8 @@ from typing import Annotated
 
 import typer
 
-from flocdose.cli.board import Port, Yes, ask, assignments, connect, number, show_status
+from flocdose.cli.board import Port, Yes, ask, assignments, connect, show_status
+from flocdose.cli.terminal import number
 from flocdose.errors import InputError
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +9,7 @@ import typer
 
 from flocboard.quantities import DOSE
 from flocdose.cli.reading import named_column, named_columns
+from flocdose.cli.terminal import number
 from flocdose.errors import InputError
 from flocdose.records.options import ReadOptions
 
@@ -64,7 +64,9 @@ Sample = Annotated[
 
 
 def parse_steps(steps: str | None) -> tuple[float, ...]:
-    return tuple(_number(step, "--steps") for step in (steps or "").split(",") if step.strip())
+    return tuple(
+        number("--steps", step.strip()) for step in (steps or "").split(",") if step.strip()
+    )
 
 
 def read_examples(
@@ -135,14 +137,5 @@ def _sheet_columns(
     by_dose = named_columns(settled, "--settled")
     return (
         {f"{SETTLED} at {dose}": column for dose, column in by_dose.items()},
-        {f"{SETTLED} at {dose}": _number(dose, "--settled") for dose in by_dose},
+        {f"{SETTLED} at {dose}": number("--settled", dose) for dose in by_dose},
     )
-
-
-def _number(text: str, option: str) -> float:
-    try:
-        if isfinite(value := float(text)):
-            return value
-    except ValueError:
-        pass
-    raise InputError(f"{option} has '{text.strip()}' where a number belongs.")

@@ -52,7 +52,7 @@ def command(
     columns = list({name: None for row in rows for name in row}) or ["time"]
     lines = [csv_line(columns), *(csv_line(map(row.get, columns)) for row in rows)]
     if out:
-        refuse_overwrite(out, filter(None, [backup]))
+        refuse_overwrite([out], [backup])
         if out.is_file() and (
             lost := set(out.read_bytes().splitlines(True)[1:]) - {*map(str.encode, lines)}
         ):

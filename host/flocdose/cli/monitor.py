@@ -3,7 +3,8 @@ import sys
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -49,11 +50,12 @@ def command(
 
     row: dict[str, Any] = {}
     readings, started = 0, time.monotonic()
-    view = _live if sys.stdout.isatty() and not as_json else _lines
+    live = sys.stdout.isatty() and not as_json
+    view = _live() if live else nullcontext(partial(_print_line, as_json))
     with (
         suppress(KeyboardInterrupt),
         closing(watch(port, interval)) as statuses,
-        view(as_json) as show,
+        view as show,
     ):
         for status in statuses:
             now = round(time.time(), 3 if interval < 1 else 0)
@@ -70,22 +72,18 @@ def command(
                 break
 
 
-@contextmanager
-def _lines(as_json: bool) -> Iterator[Show]:
-    def show(status: dict | None, row: dict[str, Any]) -> None:
-        if not status:
-            print(f"{row['time']}  {_AWAY}", file=sys.stderr)
-        elif as_json:
-            print(json.dumps(status), flush=True)
-        else:
-            cells = (f"{k}={'-' if v in (None, '') else v}" for k, v in row.items() if k != "time")
-            print(row["time"], *cells, sep="  ", flush=True)
-
-    yield show
+def _print_line(as_json: bool, status: dict | None, row: dict[str, Any]) -> None:
+    if not status:
+        print(f"{row['time']}  {_AWAY}", file=sys.stderr)
+    elif as_json:
+        print(json.dumps(status), flush=True)
+    else:
+        cells = (f"{k}={'-' if v in (None, '') else v}" for k, v in row.items() if k != "time")
+        print(row["time"], *cells, sep="  ", flush=True)
 
 
 @contextmanager
-def _live(as_json: bool) -> Iterator[Show]:
+def _live() -> Iterator[Show]:
     from rich.live import Live
     from rich.text import Text
 

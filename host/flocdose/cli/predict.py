@@ -37,7 +37,7 @@ def command(
     from flocdose.model.files import load
     from flocdose.records import write_csv
 
-    refuse_overwrite(output, [model_file, *data])
+    refuse_overwrite([output], [model_file, *data])
     model = load(model_file)
     records = prediction.read_for(model, data, named_columns(inputs), time or (), jar, options)
     interval_s = None if row_hours is None else 3600 * row_hours

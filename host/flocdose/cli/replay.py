@@ -88,12 +88,9 @@ def command(
         raise InputError("A board takes no jar tests during a replay. Leave out --jar or --port.")
     if recorded and fixed:
         raise InputError("Usage is compared with one dose. Give --recorded or --fixed, not both.")
-    if report and report.resolve() == output.resolve():
-        raise InputError(f"-o and --report are both {output}. Give each a name of its own.")
     models = [path for path in (model, against) if path]
     read = [split_name(path)[1] for path in (*models, *(also or ()))]
-    for written in filter(None, (output, report)):
-        refuse_overwrite(written, [*read, *traces, *filter(None, [site])])
+    refuse_overwrite([output, report], [*read, *traces, site])
     candidates = [Candidate.load([path, *(also or ())]) for path in models]
     settings = files.load(site) if site else None
 
@@ -134,14 +131,14 @@ def command(
     for summary in summaries:
         name, length = summary.run.candidate.name, duration(summary.total_s)
         print()
-        show_notes([f"Simulated result of {name} on {where}, over {length}:"])
+        print(f"Simulated result of {name} on {where}, over {length}:")
         show_notes([*(f"  {line}" for line in summary.lines(fixed, price)), *summary.warnings()])
     if report:
         from flocdose.report.replay import replay_report
 
         title = ", ".join(path.name for path in traces)
         save(report, replay_report(summaries, title, fixed, price))
-    show_notes([f"Wrote {output}" + (f" and {report}." if report else ".")])
+    print(f"Wrote {output}" + (f" and {report}." if report else "."))
     if board and client:
         _judge(board, f"The {simulated(client)}board")
 

@@ -16,6 +16,7 @@ def command(
     """Put a backup on a board, which then restarts in the mode Off."""
     from flocdose.link import backups
     from flocdose.link.client import reconnect
+    from flocdose.link.updating import is_dosing
 
     backup = backups.load(file)
     with connect(port) as client:
@@ -25,7 +26,7 @@ def command(
                 "Use `flocdose configure` and `flocdose flash` instead."
             )
         status = client.status()
-        if status["mode"] not in ("off", "shadow"):
+        if is_dosing(status):
             raise InputError("The board is dosing. Restoring needs `flocdose mode off` first.")
         if status["configured"]:
             confirm("This replaces the board's own settings, calibrations, totals and logs.", yes)

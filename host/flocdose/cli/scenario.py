@@ -65,8 +65,8 @@ def command(
             [f"{word:8} {each.title}{why}", *(f"{'':10} {line}" for line in outcome.failures)]
         )
     counts = ", ".join(f"{count} {word}" for word, count in tally.items() if count)
-    show_notes([f"Simulated with {candidate.name} on {site or 'the bench site'}: {counts}."])
+    print(f"Simulated with {candidate.name} on {site or 'the bench site'}: {counts}.")
     if not scenarios:
-        show_notes([f"To write your own, start from a file in {scenario_file.SHIPPED}"])
+        print(f"To write your own, start from a file in {scenario_file.SHIPPED}")
     if tally["FAILED"] or not tally["passed"]:
         raise typer.Exit(1)

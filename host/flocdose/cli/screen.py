@@ -56,8 +56,7 @@ def command(
     names = list(columns)
     if not 2 <= len(names) <= MOST_INPUTS:
         raise InputError(f"Give 2 to {MOST_INPUTS} inputs to screen, each as --input NAME=COLUMN.")
-    if output:
-        refuse_overwrite(output, data)
+    refuse_overwrite([output], data)
     name, column = named_column(target, DOSE) if target else ("", "")
     if name in columns:
         raise InputError(f"{name} is both the target and an input. Leave out --input {name}.")

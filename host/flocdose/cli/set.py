@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from flocboard.quantities import FLOW_UNITS_M3_H
-from flocdose.cli.board import Port, Yes, ask, assignments, connect, number, show_status, update
+from flocdose.cli.board import Port, Yes, ask, assignments, connect, show_status, update
+from flocdose.cli.terminal import number
 from flocdose.errors import InputError
 
 

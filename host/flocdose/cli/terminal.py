@@ -1,8 +1,9 @@
-"""Progress bars and questions, which behave when there is no terminal."""
+"""Typed numbers, and progress bars and questions that behave when there is no terminal."""
 
+import math
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import typer
 
@@ -28,3 +29,10 @@ def confirm(warning: str, yes: bool) -> None:
     if not sys.stdin.isatty():
         raise InputError(f"{warning} Nothing was changed. Add --yes to go ahead.")
     typer.confirm(f"{warning} Go ahead?", abort=True)
+
+
+def number(name: str, text: str) -> float:
+    with suppress(ValueError):
+        if math.isfinite(value := float(text)):
+            return value
+    raise InputError(f"{name} needs a number with a point for decimals, not {text!r}.")

@@ -8,7 +8,6 @@ import typer
 from flocdose.cli import learning
 from flocdose.cli.reading import Data, Inputs, Time, reads_records, show_notes
 from flocdose.cli.terminal import progress
-from flocdose.errors import InputError
 from flocdose.records.options import ReadOptions
 from flocdose.saving import refuse_overwrite, save
 
@@ -68,10 +67,7 @@ def command(
     from flocdose.learn.options import Options
     from flocdose.learn.training import train
 
-    for path in filter(None, (output, report)):
-        refuse_overwrite(path, data)
-    if report and report.resolve() == output.resolve():
-        raise InputError(f"The model and the report would both be {output}. Name them apart.")
+    refuse_overwrite([output, report], data)
     words: dict[str, Any] = {"shape": shape, "consequents": consequents, "tuner": tuner}
     words |= {"method": method, "kind": kind, "basis": basis}
     asked = Options(
@@ -100,7 +96,7 @@ def command(
         from flocdose.report.training import training_report
 
         save(report, training_report(training))
-        show_notes([f"Wrote {report}."])
+        print(f"Wrote {report}.")
 
 
 def _summary(training: "Training") -> list[str]:
@@ -108,7 +104,6 @@ def _summary(training: "Training") -> list[str]:
     from flocdose.wording import counted
 
     model, output = training.model, training.model.output
-    is_dose = model.made["kind"] != "estimate"
     unit = f" in {output.unit}" if output.unit else ""
     lines = [
         f"{output.name}{unit}: {counted(len(model.rules.weights), 'rule')} from "
@@ -121,7 +116,7 @@ def _summary(training: "Training") -> list[str]:
         lines.append("No input is named turbidity, so the dose is not held to rise with it.")
     labels = {
         verdict.MODEL: "this model",
-        verdict.FIXED: "a fixed dose" if is_dose else "a fixed value",
+        verdict.FIXED: "a fixed value" if model.is_estimate else "a fixed dose",
         verdict.LINE: "a straight line",
         verdict.CORRECTED: "this model with jar tests",
         verdict.REPEATED: "repeating the last jar test",

@@ -108,7 +108,7 @@ def _scaling(item: Input) -> Scaling:
     # `point` is the float32 exponent at which a reading's mantissa is 29 bits of fixed point.
     point = 127 if log else max(math.frexp(largest)[1] + 126, 32)
     unit = _LN2 / 2**22 if log else 2.0 ** (point - 127 - 28)
-    low, high = (float(end) / unit for end in item.scale([item.low, item.high]))
+    low, high = (float(end) / unit for end in item.ends)
     half = min(round((high - low) / 2), 2**29 - 1)
     middle = round((low + high) / 2)
     if not half:

@@ -13,7 +13,6 @@ from flocdose.learn.fitting import fit_samples
 from flocdose.learn.methods import method
 from flocdose.learn.metrics import Metrics, measure, storm_rows
 from flocdose.learn.options import Options
-from flocdose.learn.outputs import kind_of
 from flocdose.learn.samples import Samples
 from flocdose.learn.splits import Splits
 from flocdose.learn.training import Training
@@ -86,7 +85,7 @@ def compare(
     else:
         raise InputError(" ".join(dict.fromkeys(refused.values())))
 
-    is_dose = kind_of(samples.target, options) != "estimate"
+    is_dose = not model.is_estimate
     baselines = _baselines(splits, is_dose)
     held_out = verdict.HeldOut(scored, winner.predicted, {verdict.FIXED: splits.fixed()}, {})
     skill, _ = verdict.judge(held_out, model.output, is_dose)

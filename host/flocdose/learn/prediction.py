@@ -38,7 +38,7 @@ def read_for(
     }
     units, optional = {item.name: item.unit for item in model.inputs}, []
     if jar_column:
-        if model.output.unit != DOSE_UNIT or model.made.get("kind") == "estimate":
+        if model.output.unit != DOSE_UNIT or model.is_estimate:
             raise InputError(f"--jar corrects a dose, and this model gives {model.output.name}.")
         columns[JAR], units[JAR] = jar_column, DOSE_UNIT
         trained_on = model.made.get("time_columns")

@@ -65,7 +65,7 @@ def _is_logarithmic(name: str, values: Floats) -> bool:
 
 
 def _box(inputs: tuple[Input, ...]) -> tuple[Floats, Floats]:
-    lows, highs = np.array([item.scale([item.low, item.high]) for item in inputs]).T
+    lows, highs = np.array([item.ends for item in inputs]).T
     return lows, np.where(highs > lows, highs - lows, 1.0)
 
 

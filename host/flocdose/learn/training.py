@@ -53,7 +53,7 @@ def train(
     held = max(round(_HELD_OUT_SHARE * len(samples)), min(_LEAST_HELD_OUT, len(samples) // 3))
     earlier, later = samples.take(slice(-held)), samples.take(slice(-held, None))
     trial, trial_found = fit_samples(earlier, options, part(progress, 0, 0.45))
-    is_dose = trial.made["kind"] != "estimate"
+    is_dose = not trial.is_estimate
     line, _ = fit_samples(earlier, replace(options, method="linear", allow_falling=True))
     held_out = HeldOut(
         samples=later,

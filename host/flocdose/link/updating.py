@@ -2,6 +2,7 @@
 
 import json
 
+from flocboard.control import OFF, SHADOW
 from flocboard.store import settings_file
 from flocdose.errors import InputError, LinkError
 from flocdose.link.client import Client
@@ -26,6 +27,10 @@ def require_settings(client: Client) -> dict:
     if settings := read_settings(client):
         return settings
     raise InputError("The board has no settings yet. Run `flocdose configure site.toml` first.")
+
+
+def is_dosing(status: dict) -> bool:
+    return status["mode"] not in (OFF, SHADOW)
 
 
 def check_platform(client: Client, settings: dict) -> None:

@@ -73,7 +73,7 @@ def dumps(model: Model) -> str:
 
     premises = np.where(rules.premises == ANY, 0, rules.premises + 1)
     for i, item in enumerate(model.inputs):
-        low, high = item.scale([item.low, item.high])
+        low, high = item.ends
         sets = list(rules.sets[i])
         # A rule must name a set and an input must have one. This one is 1 to the last digit.
         unconditional = ~premises.any(axis=1)

@@ -29,7 +29,7 @@ def to_readings(model: Model, shares: Floats) -> Floats:
 
 
 def _scaled_ends(model: Model) -> Floats:
-    return model.scale(np.array([(item.low, item.high) for item in model.inputs]).T)
+    return np.array([item.ends for item in model.inputs]).T
 
 
 def scatter(model: Model, count: int) -> Floats:
@@ -81,7 +81,7 @@ def extreme(model: Model, sign: int) -> tuple[float, Floats]:
 def largest_fall(model: Model, name: str) -> Fall:
     """The most that the output drops as the named input rises and the others are held."""
     axis = model.input_names.index(name)
-    low, high = (end[axis] for end in _scaled_ends(model))
+    low, high = model.inputs[axis].ends
     narrowest = min((abs(item.width) for item in model.rules.sets[axis]), default=np.inf)
     points = int(np.clip(6 * (high - low) / narrowest, 48, 256))
 

@@ -33,6 +33,11 @@ class Input:
         clamped = np.clip(np.asarray(values, dtype=float), self.low, self.high)
         return np.log1p(clamped) if self.transform == "log1p" else clamped
 
+    @property
+    def ends(self) -> Floats:
+        """The trained range, scaled."""
+        return self.scale([self.low, self.high])
+
     def unscale(self, values: ArrayLike) -> Floats:
         scaled = np.asarray(values, dtype=float)
         return np.expm1(scaled) if self.transform == "log1p" else scaled
@@ -125,6 +130,11 @@ class Model:
     @property
     def input_names(self) -> list[str]:
         return [item.name for item in self.inputs]
+
+    @property
+    def is_estimate(self) -> bool:
+        """Whether it was trained as a measurement's estimate, and not as a chemical's dose."""
+        return self.made.get("kind") == "estimate"
 
     def scale(self, readings: ArrayLike) -> Floats:
         table = np.asarray(readings, dtype=float)

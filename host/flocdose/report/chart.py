@@ -6,14 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from flocboard.quantities import FLOW_UNITS_M3_H
+from flocboard import totals
+from flocboard.clock import Clock
+from flocboard.pump import Pump
+from flocboard.quantities import FLOW_UNITS_M3_H, PUMPS
 from flocdose import compiler
-from flocdose.bench.server import prepared_rig
+from flocdose.bench.site_water import nominal_m3_h
 from flocdose.compiler.pack import open_table
 from flocdose.errors import InputError
 from flocdose.model.sugeno import Floats, Input, Model
 from flocdose.report.page import render
-from flocdose.report.surfaces import by_influence, varied
+from flocdose.report.surfaces import by_influence, decades_of, varied
 from flocdose.site.files import check_fit
 
 _MOST_MARKS = (22, 7, 4)  # rows, columns and tables
@@ -82,7 +85,9 @@ def _feed(settings: dict, output: str, table: bytes) -> Feed:
     if not pumps:
         raise InputError(f"No pump of this site follows {output}. Leave out --site.")
     check_fit(settings | {"pumps": pumps, "limits": {}}, open_table(table))
-    pump = next(p for p in prepared_rig(settings=settings).controller.pumps if p.name in pumps)
+    name = min(pumps, key=PUMPS.index)
+    pump = Pump(name, Clock(), totals.blank())
+    pump.configure(pumps[name], pumps[name]["curve"], nominal_m3_h(settings))
     nominal, unit = settings["flow"]["nominal"], settings["flow"]["unit"]
     flows = np.array([float(f"{nominal * share:.3g}") for share in _FLOW_SHARES])
     doses = round_values(Input("", "", pump.min_mg_l, pump.max_mg_l), _MOST_MARKS[0])
@@ -95,10 +100,9 @@ def round_values(item: Input, most: int) -> Floats:
     """The ends of the trained range and round readings between them, `most` in all or fewer."""
     if item.low == item.high:
         return np.array([item.low])
-    ends = item.scale([item.low, item.high])
+    ends = item.ends
     margin = 0.3 * np.ptp(ends) / most
-    if item.transform == "log1p" and item.high > 8 * (1 + item.low):
-        decades = 10.0 ** np.arange(0, np.log10(item.high) + 1)
+    if len(decades := decades_of(item)):
         choices = [np.outer(decades, ladder).ravel() for ladder in _LADDERS] + [decades[1::2]]
     else:
         locators = (MaxNLocator(bins, steps=[1, 2, 5, 10]) for bins in range(most, 0, -1))
@@ -116,7 +120,7 @@ def round_values(item: Input, most: int) -> Floats:
 
 def _typical(model: Model, item: Input, given: float | None) -> float:
     if given is None:
-        middle = item.unscale(item.scale([item.low, item.high]).mean())
+        middle = item.unscale(item.ends.mean())
         return float(f"{model.made.get('medians', {}).get(item.name, middle):.3g}")
     if not item.low <= given <= item.high:
         raise InputError(

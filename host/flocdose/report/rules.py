@@ -30,7 +30,7 @@ def in_words(model: Model, readings: Floats) -> list[Wording]:
         at, conditions, slopes = typical.copy(), [], []
         for i, (item, k) in enumerate(zip(model.inputs, rules.premises[r], strict=True)):
             if k != ANY:
-                at[i] = np.clip(rules.sets[i][k].centre, *_ends(item))
+                at[i] = np.clip(rules.sets[i][k].centre, *item.ends)
                 conditions.append(_condition(item, rules.sets[i][k]))
             if rules.consequents[r, i]:
                 slopes.append(_slope(item, at[i], rules.consequents[r, i], k == ANY))
@@ -44,12 +44,8 @@ def amount(value: float, unit: str) -> str:
     return number(value) if unit in ("", "pH") else f"{number(value)} {unit}"
 
 
-def _ends(item: Input) -> Floats:
-    return item.scale([item.low, item.high])
-
-
 def _condition(item: Input, fuzzy_set: FuzzySet) -> str:
-    low, high = _ends(item)
+    low, high = item.ends
     centre = np.clip(fuzzy_set.centre, low, high)
     place = (centre - low) / (high - low) if high > low else 0.5
     level = _LEVELS[min(int(place * len(_LEVELS)), len(_LEVELS) - 1)]

@@ -19,8 +19,14 @@ _MOST_PAIRS = 3
 
 def sweep(item: Input, points: int) -> Floats:
     """Readings across the trained range, evenly spaced as the model sees them."""
-    low, high = item.scale([item.low, item.high])
+    low, high = item.ends
     return item.unscale(np.linspace(low, high, points))
+
+
+def decades_of(item: Input) -> Floats:
+    """1, 10, 100 and so on, for an input that spans enough to be marked so. Otherwise none."""
+    wide = item.transform == "log1p" and item.high > 8 * (1 + item.low)
+    return 10.0 ** np.arange(0, np.log10(item.high) + 1 if wide else 0)
 
 
 def varied(typical: Floats, values: dict[int, Floats]) -> Floats:
@@ -111,9 +117,8 @@ def _draw_map(
 
 def _axis(axes: Axes, which: str, item: Input) -> None:
     """Span the trained range, on the scale that the model uses."""
-    if item.transform == "log1p" and item.high > 8 * (1 + item.low):
+    if len(decades := decades_of(item)):
         getattr(axes, f"set_{which}scale")("function", functions=(_log1p, np.expm1))
-        decades = 10.0 ** np.arange(0, np.log10(item.high) + 1)
         marks = np.outer(decades, (1, 3) if item.high > 100 * (1 + item.low) else (1, 2, 5))
         axis = getattr(axes, f"{which}axis")
         axis.set_major_locator(FixedLocator(list(decades if len(decades) > 5 else marks.ravel())))

@@ -54,7 +54,7 @@ def _about(training: Training) -> dict[str, Any]:
         "training": training,
         "tone": "poor" if refusal else _TONES[training.skill],
         "typical": np.median(np.c_[samples.readings, samples.observed], axis=0),
-        "is_dose": model.made.get("kind") != "estimate",
+        "is_dose": not model.is_estimate,
         "accuracy": accuracy_pictures(training.held_out, training.curve, model.output),
         "sets": set_pictures(model),
         "responses": response_pictures(model, samples.readings, samples.observed),
