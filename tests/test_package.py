@@ -7,8 +7,8 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["records", "model", "compiler", "learn", "site", "link", "bench", "ledger", "shadow"]
-LAYERS += ["report", "console", "cli"]
+LAYERS = ["records", "model", "compiler", "learn", "site", "words", "link", "installer", "jobs"]
+LAYERS += ["logbook", "bench", "ledger", "shadow", "report", "console", "cli"]
 MODULES = {
     ".".join(path.relative_to(top).with_suffix("").parts).removesuffix(".__init__"): path
     for top in (ROOT / "host", ROOT / "firmware")
@@ -65,4 +65,6 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     assert "demo-storm.png" in run("-m", "flocdose", "demo")
     assert str(tmp_path / "site") in run("-m", "flocdose", "scenario")
     files = "copying.layout(build.compile_firmware('xtensawin'))[1]"
-    assert "/modules" in run("-c", f"from flocdose.link import build, copying; print(*{files})")
+    assert "/modules" in run(
+        "-c", f"from flocdose.installer import build, copying; print(*{files})"
+    )

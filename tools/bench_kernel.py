@@ -11,7 +11,7 @@ import numpy as np
 
 from flocdose.compiler import checks, compile_models, error_bound
 from flocdose.compiler.pack import open_table
-from flocdose.link.build import compile_firmware, compile_module
+from flocdose.installer.build import compile_firmware, compile_module
 from flocdose.model.sugeno import Model
 from tools import sample_models
 from tools.build_image import require_image
@@ -25,7 +25,7 @@ ROWS = 6
 ON_CHIP = """
 import gc, time, float_baselines
 from array import array
-from flocboard.setup.unpack import unpack
+from flocboard.model.unpack import unpack
 
 def load():
     global table

@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from flocboard.setup.devices import sources
+from flocboard.drivers.devices import sources
 from flocdose.bench import i2c
 from flocdose.bench.bench_site import STEADY_WATER, bench_site
 from flocdose.bench.rig import Rig, instrument
 from flocdose.compiler import compile_models
-from flocdose.link import copying
-from flocdose.link.build import compile_firmware
+from flocdose.installer import copying
+from flocdose.installer.build import compile_firmware
 from flocdose.link.client import Client, crc_of
 from flocdose.link.updating import encode_settings, update
 from flocdose.model.sugeno import Model

@@ -24,7 +24,7 @@ from flocdose.compiler import compile_models
 from flocdose.learn.passage import Basin
 from flocdose.learn.sources import Source
 from flocdose.learn.training import train
-from flocdose.link import exports, logs
+from flocdose.logbook import exports, logs
 from flocdose.model.sugeno import Model
 from flocdose.site import files
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from flocboard.commands import registers
 from flocboard.control import alarms
+from flocboard.modbus import registers
 from flocboard.quantities import MODES
 from flocdose.alarms import KINDS
-from flocdose.link.advice import ADVICE, words
 from flocdose.site import boards, meanings, schema, us_units
+from flocdose.words.advice import ADVICE, words
 
 DOCS = Path(__file__).parents[1] / "docs"
 MARK = "<!-- tools/write_docs.py writes the rest of this page. -->\n"

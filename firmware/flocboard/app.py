@@ -19,8 +19,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from flocboard.chip.interface import Board
     from flocboard.control.controller import Controller
+    from flocboard.drivers.interface import Board
 
 _INSTALLED = "firmware install"
 _IDLE_MS = const(23)
@@ -39,7 +39,7 @@ def drop_used_modules() -> None:
     """
     if ON_MICROPYTHON:
         package = sys.modules["flocboard"]
-        for part in ("commands", "setup"):
+        for part in ("requests", "setup"):
             if hasattr(package, part):
                 delattr(package, part)
                 for name in [name for name in sys.modules if name.startswith("flocboard." + part)]:
@@ -109,7 +109,7 @@ class App:
 
     def connect(self, settings: dict) -> None:
         """Open the devices that these settings name, and close the others."""
-        from flocboard.setup.devices import connect
+        from flocboard.drivers.devices import connect
 
         connect(self.wiring, settings)
 

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from flocboard.clock import Clock
-from flocboard.commands import registers
+from flocboard.modbus import registers
 from flocdose.link.updating import update
 from tests.firmware import plant
 

@@ -5,7 +5,7 @@ from pytest import approx
 
 from flocboard.drivers import ds3231
 from flocdose.bench import i2c
-from flocdose.link.build import compile_module
+from flocdose.installer.build import compile_module
 from flocdose.paths import FIRMWARE_PACKAGE
 from flocdose.site import files
 from tests.panel.person import PANEL, Person, buttons

@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from flocdose.link.build import compile_firmware
+from flocdose.installer.build import compile_firmware
 from tools.chip import Chip, with_files
 
 pytestmark = pytest.mark.chip

@@ -2,7 +2,7 @@
 
 import pytest
 
-from flocdose.link import jumpers
+from flocdose.jobs import jumpers
 from flocdose.site import boards
 from tools import chip_plant
 from tools.chip import with_files

@@ -3,8 +3,8 @@
 import pytest
 from pytest import approx
 
-from flocdose.link import backups
-from flocdose.link.days import daily
+from flocdose.jobs import backups
+from flocdose.logbook.days import daily
 from tests.cli.conftest import wait_for
 from tests.firmware import plant
 

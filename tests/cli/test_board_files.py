@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from flocdose.errors import LinkError
-from flocdose.link import backups, exports, logs, recording
+from flocdose.jobs import backups
 from flocdose.link.client import Client, connect
+from flocdose.logbook import exports, logs, recording
 from flocdose.site import files
 from tests.firmware import plant
 

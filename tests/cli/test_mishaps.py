@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from flocdose.link import backups, client
+from flocdose.jobs import backups
+from flocdose.link import client
 from tests.cli.conftest import wait_for
 from tests.firmware.plant import PUMP
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from flocboard.commands import greeting, status
+from flocboard.requests import greeting, status
 from flocdose.site import files
 from tests.cli.conftest import wait_for
 from tests.firmware import plant

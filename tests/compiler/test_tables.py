@@ -9,8 +9,7 @@ from zlib import crc32
 import numpy as np
 import pytest
 
-from flocboard.model import kernel, table
-from flocboard.setup import unpack
+from flocboard.model import kernel, table, unpack
 from flocdose import compiler
 from flocdose.compiler import checks
 from flocdose.compiler.pack import open_table

@@ -12,9 +12,10 @@ from playwright.sync_api import expect
 from flocdose.bench import simulated
 from flocdose.bench.bench_site import bench_site
 from flocdose.compiler import compile_models
-from flocdose.link import backups, logs
+from flocdose.jobs import backups
 from flocdose.link.client import connect
 from flocdose.link.updating import update
+from flocdose.logbook import logs
 from flocdose.site import files
 from tests.console.acts import PATIENCE_S, connected, until
 from tools import console_driver

@@ -10,15 +10,15 @@ import flocboard
 import flocdose
 from flocdose.bench.scenario_file import SHIPPED
 from flocdose.console.refusals import SENTENCE_BREAK
-from flocdose.link.describing import TRIM_STATES
 from flocdose.site import meanings
+from flocdose.words.describing import TRIM_STATES
 
 HOST, FIRMWARE = (Path(each.__file__).parent for each in (flocdose, flocboard))
 # The jobs that an operator meets every day.
 DAILY = [
     *(HOST / f"{name}.py" for name in ("typed", "units")),
     *(HOST / "link" / f"{name}.py" for name in ("operating", "calibrating", "backups", "client")),
-    *(FIRMWARE / "commands" / f"{name}.py" for name in ("operations", "entries", "calibration")),
+    *(FIRMWARE / "requests" / f"{name}.py" for name in ("operations", "entries", "calibration")),
 ]
 
 

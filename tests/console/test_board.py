@@ -3,7 +3,7 @@
 import threading
 
 from flocdose.console import board as module
-from flocdose.link import changes
+from flocdose.jobs import changes
 from flocdose.link.updating import read_settings
 from tests.console.acts import until
 

@@ -274,7 +274,7 @@ def test_a_slow_change_of_settings_does_not_trip_the_watchdog(board, monkeypatch
         yield 5
         (settings,) = Path(board.chip.folder).glob("settings-*")
         settings.with_name("new-settings").write_bytes(settings.read_bytes())
-        monkeypatch.setattr("flocboard.commands.updates.drop_used_modules", slow_phase)
+        monkeypatch.setattr("flocboard.requests.updates.drop_used_modules", slow_phase)
         board.send(b"hello")
         yield 0.1
         board.send(b'apply {"settings":"%s"}' % settings.stem[-8:].encode())

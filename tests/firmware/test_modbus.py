@@ -10,7 +10,7 @@ from pymodbus.client import ModbusTcpClient
 from pymodbus.framer import FramerRTU
 from pytest import approx
 
-from flocboard.commands import registers
+from flocboard.modbus import registers
 from flocdose.link.client import connect
 from tests.firmware.plant import HEARTBEAT, Plant, law
 from tests.firmware.test_inputs import LAB_PH, UNMETERED

@@ -6,8 +6,8 @@ import random
 
 import pytest
 
-from flocboard.commands import VERBS
 from flocboard.comms import frames
+from flocboard.requests import VERBS
 from flocdose.bench.rig import DirectPort
 from flocdose.errors import InputError, LinkError
 from flocdose.link import client as client_module
@@ -115,7 +115,7 @@ def test_well_framed_nonsense_is_refused_and_crashes_nothing():
     names = {"eval": ["code"]}
     for verb in VERBS.keys() - {"maintenance", "selftest"}:
         module, function = VERBS[verb].split(".")
-        command = getattr(importlib.import_module(f"flocboard.commands.{module}"), function)
+        command = getattr(importlib.import_module(f"flocboard.requests.{module}"), function)
         names[verb] = list(inspect.signature(command).parameters)[1:]
     refused = 0
     for _ in range(6000):

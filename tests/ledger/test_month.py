@@ -11,10 +11,10 @@ from pytest import approx
 
 from flocboard.storage.days import date_of
 from flocdose.bench.rig import Rig
+from flocdose.jobs import backups
 from flocdose.language import catalogue
 from flocdose.ledger.calendar import Calendar
 from flocdose.ledger.month import download, month_of, months
-from flocdose.link import backups
 from flocdose.link.updating import update
 from flocdose.report import month as report
 from tests.firmware import plant

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from flocdose.jobs import backups
 from flocdose.language import catalogue
 from flocdose.learn.scoring import verdict
-from flocdose.link import backups
 from flocdose.link.updating import update
 from flocdose.shadow import readiness as shadow
 from tests.firmware import plant

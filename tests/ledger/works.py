@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from flocdose import Bench
 from flocdose.bench.server import Server
+from flocdose.jobs import backups
 from flocdose.ledger.month import month_of
-from flocdose.link import backups
 from flocdose.model import files as models
 from flocdose.report.month import month_csv
 from flocdose.site.files import to_toml

@@ -4,8 +4,8 @@ import pytest
 
 from flocdose.alarms import KINDS
 from flocdose.language import LANGUAGES, catalogue
-from flocdose.link import describing
-from flocdose.link.advice import ADVICE, NAMES, TITLE_LETTERS, UNKNOWN, words
+from flocdose.words import describing
+from flocdose.words.advice import ADVICE, NAMES, TITLE_LETTERS, UNKNOWN, words
 
 
 def test_every_kind_of_alarm_has_words():

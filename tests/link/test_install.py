@@ -7,7 +7,7 @@ from packaging.version import Version
 
 from flocboard import features
 from flocdose.errors import InputError
-from flocdose.link import build
+from flocdose.installer import build
 from flocdose.site import boards, heap
 from tools import chip_plant
 

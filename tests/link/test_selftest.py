@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from flocboard.model.table import Output
-from flocdose.link import jumpers
+from flocdose.jobs import jumpers
 from flocdose.site import boards, hardware
 from tools import chip_plant
 

@@ -5,7 +5,7 @@ from array import array
 
 import micropython
 
-from flocboard.setup.unpack import unpack
+from flocboard.model.unpack import unpack
 
 
 def run(count):

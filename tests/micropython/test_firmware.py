@@ -68,5 +68,5 @@ def test_a_pico_w_with_full_logs_has_room_for_an_install(micropython):
 
 
 def test_no_module_that_is_dropped_holds_machine_code():
-    paths = [*FIRMWARE_PACKAGE.glob("commands/*.py"), *FIRMWARE_PACKAGE.glob("setup/*.py")]
+    paths = [*FIRMWARE_PACKAGE.glob("requests/*.py"), *FIRMWARE_PACKAGE.glob("setup/*.py")]
     assert paths and not [path for path in paths if "@micropython." in path.read_text("utf-8")]

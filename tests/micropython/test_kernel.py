@@ -8,7 +8,7 @@ import pytest
 
 from flocdose.compiler import compile_models
 from flocdose.compiler.pack import open_table
-from flocdose.link.build import architecture_for, compile_firmware
+from flocdose.installer.build import architecture_for, compile_firmware
 from flocdose.site import boards
 from tools import sample_models
 from tools.chip import Chip, with_files

@@ -4,14 +4,14 @@ import pytest
 from pytest import approx
 
 from flocboard.drivers.hd44780 import COLUMNS
-from flocboard.drivers.words import Words
+from flocboard.panel.words import Words
 from flocboard.storage.journal import LOGS
 from flocdose.alarms import KINDS
 from flocdose.language import LANGUAGES, catalogue
-from flocdose.link import advice, panel_words
 from flocdose.link.updating import update
 from flocdose.site import editing
 from flocdose.site.panel import DRAWN, letters
+from flocdose.words import advice, panel_words
 from tests.firmware.plant import law
 from tests.panel.person import at_panel
 

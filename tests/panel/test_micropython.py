@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from flocdose.bench.i2c.display import Display
-from flocdose.link import panel_words
 from flocdose.site import files
+from flocdose.words import panel_words
 from tests.panel.person import PANEL, buttons
 from tools import chip_plant
 from tools.unix_port import folder_holding

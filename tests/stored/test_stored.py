@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from flocboard.commands import registers
+from flocboard.modbus import registers
 from flocdose.alarms import KINDS, kind_of
 from flocdose.compiler import checks
 from flocdose.compiler.pack import open_table

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from flocboard.chip.interface import I2C, Device, Sampler, Source
+    from flocboard.drivers.interface import I2C, Device, Sampler, Source
 
 
 class Board:

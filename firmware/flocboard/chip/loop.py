@@ -66,6 +66,6 @@ def _control(app: "App") -> None:
 
 
 def _finish_selftest(app: "App") -> None:
-    from flocboard.commands.selftest import look_after_hang
+    from flocboard.requests.selftest import look_after_hang
 
     look_after_hang(app)

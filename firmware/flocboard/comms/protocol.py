@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from flocboard.app import App
-    from flocboard.chip.interface import Stream
+    from flocboard.drivers.interface import Stream
 
 _WINDOW = const(1000)  # a sequence number up to this far ahead is new; any other is a stale repeat
 
@@ -92,9 +92,9 @@ class Link:
 
 
 def _command(verb: str) -> "Any":
-    from flocboard.commands import VERBS
+    from flocboard.requests import VERBS
 
     if verb not in VERBS:
         raise Refused(f"The board has no command {verb}, with this firmware and this site.")
     module, function = VERBS[verb].split(".")
-    return getattr(__import__("flocboard.commands." + module, None, None, [function]), function)
+    return getattr(__import__("flocboard.requests." + module, None, None, [function]), function)

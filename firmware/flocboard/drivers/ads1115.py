@@ -9,7 +9,7 @@ from flocboard.drivers.average import Average
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.chip.interface import I2C
+    from flocboard.drivers.interface import I2C
 
 _CONVERSION = const(0)
 _CONFIG = const(1)

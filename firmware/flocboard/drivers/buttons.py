@@ -5,7 +5,7 @@ from flocboard.compat import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.chip.interface import Source
+    from flocboard.drivers.interface import Source
 
 UP, DOWN, ENTER, BACK = BUTTONS = ("up", "down", "enter", "back")
 _SAMPLE_MS = const(20)  # a level counts once two samples in a row agree on it

@@ -5,7 +5,7 @@ from flocboard.quantities import EARLIEST_UNIX_S, LATEST_UNIX_S
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.chip.interface import I2C
+    from flocboard.drivers.interface import I2C
 
 ADDRESS = 0x68
 _TIME = const(0x00)  # second, minute, hour, weekday, day, month and year, in BCD

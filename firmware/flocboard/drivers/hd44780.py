@@ -9,7 +9,7 @@ from flocboard.compat import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.chip.interface import I2C
+    from flocboard.drivers.interface import I2C
 
 ROWS, COLUMNS = 4, 20
 _CELLS = const(80)

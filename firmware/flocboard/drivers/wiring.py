@@ -4,12 +4,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from flocboard.chip.interface import Board, Output, Sampler, Serial
     from flocboard.control.pump import Pump
+    from flocboard.drivers.interface import Board, Output, Sampler, Serial
 
 
 class Wiring:
-    """flocboard.setup.devices opens its devices."""
+    """flocboard.drivers.devices opens its devices."""
 
     healthy: "Output"
 

@@ -2,10 +2,10 @@
 
 import struct
 
-from flocboard.comms import rtu
 from flocboard.compat import const
 from flocboard.errors import NeedsConfirming, Refused, Unsaved, bounded
 from flocboard.features.feature import Feature
+from flocboard.modbus import rtu
 from flocboard.quantities import MODES
 
 TYPE_CHECKING = False
@@ -59,13 +59,13 @@ class Modbus(Feature):
         return bytes([function | 0x80, code])
 
     def _read(self, function: int, data: bytes) -> bytes:
-        from flocboard.commands import registers
+        from flocboard.modbus import registers
 
         start, count = struct.unpack(">HH", data) if len(data) == 4 else (0, 0)
         if not 1 <= count <= 125:
             raise _Exception(_ILLEGAL_VALUE)
         if function == rtu.READ_INPUT:
-            from flocboard.commands.status import status
+            from flocboard.requests.status import status
 
             image = bytearray(registers.input_image(status(self.app)))
         else:
@@ -78,7 +78,7 @@ class Modbus(Feature):
         return bytes([2 * count]) + image[2 * start : 2 * (start + count)]
 
     def _write(self, function: int, data: bytes) -> None:
-        from flocboard.commands import registers
+        from flocboard.modbus import registers
 
         if function == rtu.WRITE_ONE:
             count, words = 1, data[2:]
@@ -135,7 +135,7 @@ class Modbus(Feature):
             bounded(value, 0, 1 if name == "confirm" else 0xFFFF, name)
             self._prepared[name] = (int(value), self.clock.s + _PREPARED_S)
         elif name in ("mode", "acknowledge"):
-            from flocboard.commands import operations
+            from flocboard.requests import operations
 
             if name == "mode":
                 mode = MODES[int(bounded(value, 0, len(MODES) - 1, name))]
@@ -144,7 +144,7 @@ class Modbus(Feature):
             elif bounded(value, 0, 1, name):
                 operations.acknowledge(app)
         else:
-            from flocboard.commands import entries
+            from flocboard.requests import entries
 
             if name == "flow_m3_h":
                 entries.enter_flow(app, value, sure=True)

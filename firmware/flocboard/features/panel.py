@@ -1,4 +1,4 @@
-"""[panel]: a display and four buttons. The menu is in flocboard.commands, loaded while it is open.
+"""[panel]: a display and four buttons. The menu is in flocboard.requests, loaded while it is open.
 
 All of its work is between control steps, and none of it waits.
 """
@@ -9,7 +9,7 @@ from flocboard.control.alarms import KINDS, MAINTENANCE
 from flocboard.drivers.buttons import BACK, BUTTONS, Buttons
 from flocboard.drivers.hd44780 import Hd44780
 from flocboard.features.feature import Feature
-from flocboard.features.panel_screen import Screen
+from flocboard.panel.screen import Screen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class Panel(Feature):
 
     def _open_menu(self) -> None:
         try:
-            from flocboard.commands.panel_menu import Menu
+            from flocboard.panel.menu import Menu
         except MemoryError:  # a menu that does not fit must not stop the dosing
             return
         self._menu = Menu(self).run()

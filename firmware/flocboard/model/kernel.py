@@ -3,7 +3,7 @@
 docs/reference/table-format.md explains the records and the arithmetic, and flocdose.compiler.proof
 bounds every step below: change the three together. What shapes the code:
 
-- Viper checks no bounds. Every index is masked here or was checked by flocboard.setup.unpack.
+- Viper checks no bounds. Every index is masked here or was checked by flocboard.model.unpack.
 - A record is read through a pointer with constant indexes, which costs one instruction a word.
 - The unix port loads words without their sign, so signed values are stored plus a bias.
 - Chips disagree about shifts of 32 or more, so there are none.

@@ -93,7 +93,7 @@ class Output:
 
 
 class Table:
-    """The outputs that flocboard.setup.unpack has found in a table's bytes, and run from them."""
+    """The outputs that flocboard.model.unpack has found in a table's bytes, and run from them."""
 
     def __init__(self, outputs: "Sequence[Output]" = (), table_id: str = "") -> None:
         self.outputs, self.id = outputs, table_id

@@ -6,10 +6,10 @@ from collections import OrderedDict
 from flocboard import features
 from flocboard.compat import const
 from flocboard.errors import Refused, bounded, need
+from flocboard.model.suitability import check_table
 from flocboard.model.table import CAPACITY, TableError
 from flocboard.quantities import COAGULANT, MOST_MG_L
 from flocboard.setup import parts
-from flocboard.setup.suitability import check_table
 from flocboard.storage.store import settings_file, table_file
 
 TYPE_CHECKING = False
@@ -58,7 +58,7 @@ def load_stored_settings(app: "App") -> dict | None:
 
 def read_table(app: "App", name: str) -> None:
     """In place of the present one: a board need not have room for two."""
-    from flocboard.setup.unpack import unpack
+    from flocboard.model.unpack import unpack
 
     app.table.clear()
     try:

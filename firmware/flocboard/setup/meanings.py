@@ -6,8 +6,8 @@ keeps those beside the numbers. Whatever new settings or a new model give anothe
 
 from binascii import crc32
 
+from flocboard.drivers.devices import pumps
 from flocboard.quantities import COAGULANT, unit_of
-from flocboard.setup.devices import pumps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

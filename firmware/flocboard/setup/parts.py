@@ -9,8 +9,8 @@ from flocboard.control.inputs import LabValue
 from flocboard.control.law import DoseLaw, Law
 from flocboard.control.probes import Probe
 from flocboard.control.pump import Pump
+from flocboard.drivers.devices import pumps_of
 from flocboard.quantities import COAGULANT, PUMPS
-from flocboard.setup.devices import pumps_of
 from flocboard.storage import ages
 
 TYPE_CHECKING = False

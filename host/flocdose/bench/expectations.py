@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from flocboard.drivers.devices import pumps_of
 from flocboard.quantities import COAGULANT, PUMPS
-from flocboard.setup.devices import pumps_of
 from flocdose.alarms import kind_of
 from flocdose.bench.rig import Rig
 from flocdose.bench.scenario_file import Expectation, occurrences, seconds

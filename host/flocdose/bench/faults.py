@@ -4,8 +4,8 @@ import random
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from flocboard.drivers.devices import sources
 from flocboard.quantities import PERMISSIVE, quantity_of
-from flocboard.setup.devices import sources
 from flocdose.bench import site_water
 from flocdose.bench.rig import usual_level
 from flocdose.bench.scenario_file import Action

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from flocboard.storage.folder import Folder
 from flocdose.bench import i2c
-from flocdose.link import panel_words
+from flocdose.words import panel_words
 
 _TICKS = 1 << 30
 

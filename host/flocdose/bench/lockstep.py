@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from flocboard.commands.status import full_status
+from flocboard.drivers.devices import outputs
 from flocboard.quantities import COAGULANT
-from flocboard.setup.devices import outputs
+from flocboard.requests.status import full_status
 from flocdose.bench import metering, site_water
 from flocdose.bench.panel import Panel
 from flocdose.bench.rig import Rig, checked_water, settling_s, water_names

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from flocboard.comms.frames import BODY_BYTES
-from flocboard.setup.devices import sources
+from flocboard.drivers.devices import sources
 from flocdose.bench import replay
 from flocdose.bench.rig import instrument
 from flocdose.bench.site_water import Typist
 from flocdose.bench.trace import Candidate
 from flocdose.errors import InputError, LinkError
 from flocdose.link.client import Client
-from flocdose.link.site_units import differences
 from flocdose.link.updating import is_dosing, require_settings
 from flocdose.progress import Progress, silent
+from flocdose.words.site_units import differences
 
 TOLERANCE = 0.001  # of the duty
 _SMALL_DUTY = 0.05  # below which the tolerance shrinks no further: the ADC's last bit shows there

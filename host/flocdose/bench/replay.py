@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from flocboard.app import App
-from flocboard.commands import entries
-from flocboard.commands import replay as rehearsal
 from flocboard.errors import Refused
 from flocboard.quantities import COAGULANT
+from flocboard.requests import entries
+from flocboard.requests import replay as rehearsal
 from flocdose.bench import site_water
 from flocdose.bench.plant.loop import Loop
 from flocdose.bench.plant.treatment import Design, Plant

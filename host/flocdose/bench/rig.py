@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from flocboard.app import App, Restart
-from flocboard.commands.status import status
 from flocboard.comms.protocol import Link
 from flocboard.control import recent
 from flocboard.control.controller import Controller
+from flocboard.drivers.devices import sources
 from flocboard.errors import Refused
 from flocboard.quantities import PERMISSIVE
-from flocboard.setup.devices import sources
+from flocboard.requests.status import status
 from flocboard.storage.folder import Folder
 from flocdose.bench.bench_site import STEADY_WATER
 from flocdose.bench.flash import MemoryFlash

@@ -8,7 +8,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from flocboard.commands import replay as rehearsal
+from flocboard.requests import replay as rehearsal
 from flocboard.storage import store
 from flocdose.bench import replay, scenario_site, site_water
 from flocdose.bench.expectations import DOWN, Watch

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flocboard.app import App
-from flocboard.commands import greeting
 from flocboard.quantities import DOSED_PH, SETTLED
+from flocboard.requests import greeting
 from flocdose.bench.bench_site import bench_site
 from flocdose.bench.hardware import Wire
 from flocdose.bench.rig import Rig, settling_s

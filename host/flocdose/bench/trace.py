@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from flocboard.model import table
+from flocboard.model import table, unpack
 from flocboard.quantities import DOSE_UNIT, QUANTITIES, quantity_of
-from flocboard.setup import unpack
 from flocdose.bench.bench_site import bench_site
 from flocdose.bench.timeline import Timeline, timeline
 from flocdose.compiler import load_table

@@ -12,7 +12,7 @@ def command(
     port: Port = None,
 ) -> None:
     """Acknowledge alarms. One whose cause has gone clears, and its pump may start again."""
-    from flocdose.link.operating import acknowledge
+    from flocdose.jobs.operating import acknowledge
 
     with connect(port) as client:
         cleared = acknowledge(client, alarm)

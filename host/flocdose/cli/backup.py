@@ -19,7 +19,7 @@ def command(
     yes: Yes = False,
 ) -> None:
     """Save a board's settings, models, calibrations, totals and logs, while it keeps dosing."""
-    from flocdose.link import backups
+    from flocdose.jobs import backups
 
     if out and out.is_file():
         refuse_other_kind(out, BACKUP)

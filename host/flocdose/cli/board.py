@@ -10,7 +10,7 @@ from flocdose.errors import InputError
 from flocdose.wording import duration
 
 if TYPE_CHECKING:
-    from flocdose.link.changes import Change
+    from flocdose.jobs.changes import Change
     from flocdose.link.client import Client
 
 _CLOCKS_AGREE_S = 300
@@ -59,7 +59,7 @@ def assignments(texts: list[str], example: str) -> dict[str, str]:
 
 def show_status(client: "Client") -> dict:
     """Read the board back, so that the user sees what a change has done."""
-    from flocdose.link.describing import describe
+    from flocdose.words.describing import describe
 
     print(describe(status := client.status()))
     if client.outdated:
@@ -73,9 +73,9 @@ def show_status(client: "Client") -> dict:
 
 def carry_out(client: "Client", yes: bool, change: "Change") -> dict:
     """Show what a change would do to the settings and to each dose, then do it."""
-    from flocdose.link import changes
-    from flocdose.link.describing import describe_change
+    from flocdose.jobs import changes
     from flocdose.units import Units
+    from flocdose.words.describing import describe_change
 
     for line in describe_change(change, Units.of(change.settings or client.status())):
         print(line)

@@ -57,7 +57,7 @@ def command(
     While a probe is out of the water the board holds its dose. A pump test needs Off or Shadow.
     """
     from flocdose.cli import calibration_steps as steps
-    from flocdose.link import calibrating
+    from flocdose.jobs import calibrating
     from flocdose.link.updating import require_settings
 
     if sum(map(bool, (step, run, point, clear))) > bool(name):

@@ -9,12 +9,12 @@ from rich.console import Console
 from flocdose.cli.board import carry_out
 from flocdose.cli.terminal import asking, progress
 from flocdose.errors import InputError
-from flocdose.link import calibrating
+from flocdose.jobs import calibrating
 from flocdose.link.client import Client
-from flocdose.link.describing import unit_of
 from flocdose.typed import number
 from flocdose.units import Units
 from flocdose.wording import duration
+from flocdose.words.describing import unit_of
 
 
 def keep(client: Client, yes: bool, name: str, points: list | None) -> None:

@@ -26,7 +26,7 @@ def command(
     yes: Yes = False,
 ) -> None:
     """Send a site's settings to a board, which keeps dosing meanwhile, and read them back."""
-    from flocdose.link import changes
+    from flocdose.jobs import changes
     from flocdose.link.updating import require_settings
     from flocdose.site import files
     from flocdose.site.review import review

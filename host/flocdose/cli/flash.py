@@ -23,8 +23,8 @@ def command(
     It shows the old and the new dose for the water now at the probes. The board keeps the model
     that it had, for `flocdose rollback`.
     """
-    from flocdose.link import changes
-    from flocdose.link.describing import model_text
+    from flocdose.jobs import changes
+    from flocdose.words.describing import model_text
 
     with connect(port) as client:
         with progress("Sending") as advance:

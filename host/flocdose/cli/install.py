@@ -9,7 +9,7 @@ def command(port: Port = None, yes: Yes = False) -> None:
     The board keeps its settings, model, calibrations, totals and logs. Its pumps stop meanwhile.
     If this is interrupted, run it again.
     """
-    from flocdose.link.install import install, stop_firmware
+    from flocdose.installer.install import install, stop_firmware
     from flocdose.link.ports import find_port
 
     name = find_port(port)

@@ -33,9 +33,9 @@ def command(
     To mend a typing error, enter the test again for the same sample time. `flocdose log jars`
     downloads the tests as training rows.
     """
-    from flocdose.link import operating
-    from flocdose.link.describing import reading_text
+    from flocdose.jobs import operating
     from flocdose.units import Units
+    from flocdose.words.describing import reading_text
 
     if clear == (dose is not None):
         raise InputError("Give either a dose, as in `flocdose jar 24`, or --clear.")

@@ -44,7 +44,8 @@ def command(
     Jars are the jar tests with their water, ready for `flocdose train`. Days are the
     totals of each of the plant's days.
     """
-    from flocdose.link import backups, exports, logs
+    from flocdose.jobs import backups
+    from flocdose.logbook import exports, logs
 
     last_s = None if days is None else 86400 * within(days, 0, 36500, "--days")
     if out:

@@ -32,7 +32,7 @@ def command(
     Off stops the pumps. Auto doses by the model. Hand feeds a dose that you give, for a limited
     time. Shadow works out and logs the dose while other equipment doses.
     """
-    from flocdose.link.operating import set_mode
+    from flocdose.jobs.operating import set_mode
 
     with connect(port) as client, flags(dose="--dose", minutes="--minutes"):
         set_mode(client, mode, dose, minutes, asking(yes))

@@ -42,12 +42,12 @@ def command(
 
     If the board is unplugged, the log gets a row that marks the gap, and goes on when it is back.
     """
-    from flocdose.link import exports
     from flocdose.link.watching import watch
+    from flocdose.logbook import exports
 
     recording = None
     if log:
-        from flocdose.link.recording import Recording
+        from flocdose.logbook.recording import Recording
 
         recording = Recording(log, lambda notice: print(notice, file=sys.stderr))
 
@@ -89,7 +89,7 @@ def _live() -> Iterator[Show]:
     from rich.live import Live
     from rich.text import Text
 
-    from flocdose.link.describing import describe
+    from flocdose.words.describing import describe
 
     history: dict[str, deque] = defaultdict(lambda: deque(maxlen=_TREND_POINTS))
 

@@ -20,7 +20,7 @@ def command(
     The amount is all that the tank now holds, not what was added. A bare number is in litres, or in
     gallons on a site with US units; 800L and 200gal say which.
     """
-    from flocdose.link.operating import refill
+    from flocdose.jobs.operating import refill
 
     words = list(words or ())
     pump = words.pop(0) if words and words[0][:1].isalpha() else None

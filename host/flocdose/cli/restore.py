@@ -13,7 +13,7 @@ def command(
     yes: Yes = False,
 ) -> None:
     """Put a backup on a board, which then restarts in the mode Off."""
-    from flocdose.link import backups
+    from flocdose.jobs import backups
 
     backup = backups.load(file)
     with connect(port) as client, progress("Sending") as advance:

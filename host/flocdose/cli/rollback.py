@@ -3,8 +3,8 @@ from flocdose.cli.board import Port, Yes, carry_out, connect, simulated
 
 def command(port: Port = None, yes: Yes = False) -> None:
     """Go back to the model that the board ran before. Doing it twice undoes it."""
-    from flocdose.link import changes
-    from flocdose.link.describing import model_text
+    from flocdose.jobs import changes
+    from flocdose.words.describing import model_text
 
     with connect(port) as client:
         carry_out(client, yes, changes.rollback(client))

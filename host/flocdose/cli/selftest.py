@@ -25,7 +25,7 @@ def command(
 
     It says which jumpers to fit, saves a report, and exits with status 1 if a check fails.
     """
-    from flocdose.link import selftest
+    from flocdose.jobs import selftest
     from flocdose.saving import save
 
     out = out or Path(time.strftime("flocdose-selftest-%Y-%m-%d-%H%M%S.txt"))

@@ -21,10 +21,10 @@ def command(
       coagulant.max_mg_l=70        a setting of the site file; =default removes it
       time=now                     the board's clock, from this computer's
     """
-    from flocdose.link import changes, operating
-    from flocdose.link.describing import reading_text
+    from flocdose.jobs import changes, operating
     from flocdose.link.updating import require_settings
     from flocdose.units import Units
+    from flocdose.words.describing import reading_text
 
     texts = assignments(pairs, "alkalinity=62")
     if "time" in texts:
@@ -52,7 +52,8 @@ def command(
 
 
 def _set_clock(port: str | None, texts: dict[str, str]) -> None:
-    from flocdose.link import client, operating
+    from flocdose.jobs import operating
+    from flocdose.link import client
 
     if texts["time"].lower() != "now" or len(texts) > 1:
         raise InputError("The board takes this computer's time: give time=now, by itself.")

@@ -33,7 +33,7 @@ def command(
     It is judged against the jar tests entered since it went on the board, and against the plant's
     own record if you give one. The last lines say that it is ready, or what is still missing.
     """
-    from flocdose.link.backups import take
+    from flocdose.jobs.backups import take
     from flocdose.shadow.evidence import DoseRecord
     from flocdose.shadow.readiness import readiness
     from flocdose.shadow.text import lines

@@ -12,7 +12,7 @@ from flocdose.cli.terminal import progress
 from flocdose.progress import Progress
 
 if TYPE_CHECKING:
-    from flocdose.link.backups import Backup
+    from flocdose.jobs.backups import Backup
     from flocdose.link.client import Client
 
 
@@ -33,7 +33,7 @@ Language = Annotated[
 def stored(
     port: str | None, backup: Path | None, download: Callable[["Client", Progress], "Backup"]
 ) -> "Backup":
-    from flocdose.link import backups
+    from flocdose.jobs import backups
 
     if backup:
         return backups.load(backup)

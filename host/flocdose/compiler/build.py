@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from flocboard.model import table
+from flocboard.model import table, unpack
 from flocboard.quantities import DOSE, DOSE_UNIT
-from flocboard.setup import unpack
 from flocdose.compiler import checks, pack
 from flocdose.compiler.proof import Bounds, prove
 from flocdose.compiler.quantise import quantise

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from flocboard.model import table
+from flocboard.model import table, unpack
 from flocboard.quantities import DOSE
-from flocboard.setup import unpack
 from flocdose.compiler.build import Compiled, compile_models
 from flocdose.compiler.pack import open_table
 from flocdose.errors import InputError

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from flocboard.compat import Memory
-from flocboard.model import kernel, table
-from flocboard.setup import unpack
+from flocboard.model import kernel, table, unpack
 from flocdose.compiler.quantise import Quantised
 from flocdose.errors import InputError
 from flocdose.model.probes import scatter, to_readings

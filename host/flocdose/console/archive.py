@@ -8,11 +8,11 @@ from pathlib import Path
 from flocdose.console.board import Board
 from flocdose.console.jobs import log_unexpected
 from flocdose.errors import InputError
+from flocdose.jobs import backups
+from flocdose.jobs.backups import Backup
 from flocdose.ledger.month import months
-from flocdose.link import backups
-from flocdose.link.backups import Backup
-from flocdose.link.logs import Row, timed_rows
 from flocdose.link.updating import read_settings
+from flocdose.logbook.logs import Row, timed_rows
 from flocdose.saving import free_name
 
 _REFRESH_S = 300

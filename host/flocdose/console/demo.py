@@ -14,7 +14,7 @@ from flocdose.bench.server import Server
 from flocdose.bench.site_water import steady_water
 from flocdose.console.console import Console
 from flocdose.console.models import Offered
-from flocdose.link import backups
+from flocdose.jobs import backups
 from flocdose.link.client import Client
 from flocdose.link.updating import require_settings
 from flocdose.site import files

@@ -6,9 +6,9 @@ from zoneinfo import ZoneInfo
 from babel.dates import format_datetime
 
 from flocdose.console.words import words_in
-from flocdose.link import advice
 from flocdose.units import Units, figure
 from flocdose.wording import duration
+from flocdose.words import advice
 
 NONE = "\u2014"
 _SIGNS = {"m3": "m\u00b3", "uS": "\u00b5S"}

@@ -13,8 +13,8 @@ from flocdose.console.formats import Formats
 from flocdose.console.recipients import Message, Recipient
 from flocdose.console.words import later, words_in
 from flocdose.errors import InputError
-from flocdose.link.advice import words as alarm_words
 from flocdose.saving import replacing
+from flocdose.words.advice import words as alarm_words
 
 _LOOK_S = 1.0
 _MOST_RECIPIENTS = 20

@@ -9,7 +9,7 @@ from functools import cache
 
 from flocdose.console.words import later
 from flocdose.language import catalogue, translate
-from flocdose.link.advice import NAMES, name_of
+from flocdose.words.advice import NAMES, name_of
 
 # The label of the field, or of the button, that does what each flag or command does.
 LABELS = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flocdose.link.backups import Backup
+from flocdose.jobs.backups import Backup
 from flocdose.progress import Progress
 from flocdose.records import ReadOptions
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from flocdose.link.logs import Row
+from flocdose.logbook.logs import Row
 
 SAMPLE_S = 30
 KEPT_S = 6 * 3600

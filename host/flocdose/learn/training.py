@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from flocboard.setup.unpack import MAX_INPUTS
+from flocboard.model.unpack import MAX_INPUTS
 from flocdose.errors import InputError
 from flocdose.learn.cleaning import LEAST_ROWS
 from flocdose.learn.fitting import DEFAULTS, fit_samples, fit_surface

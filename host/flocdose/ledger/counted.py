@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import date
 
 from flocboard.quantities import PUMPS
+from flocdose.jobs.backups import Backup
 from flocdose.ledger.amounts import Amounts, Mark, Part, Reading
 from flocdose.ledger.calendar import Calendar
-from flocdose.link.backups import Backup
-from flocdose.link.days import logged_parts
-from flocdose.link.logs import Row
+from flocdose.logbook.days import logged_parts
+from flocdose.logbook.logs import Row
 
 _COUNTS = ("on_s", "running_s", "water_l", "estimated", "calls", "jars")
 

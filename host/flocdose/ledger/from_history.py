@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from flocboard.control.flow import nominal_m3_h
 from flocboard.storage.recorder import RECORD_S
+from flocdose.jobs.backups import Backup
 from flocdose.ledger.amounts import Amounts, Mark, Part, Reading
 from flocdose.ledger.calendar import Calendar
-from flocdose.link.backups import Backup
-from flocdose.link.logs import Row, timed_rows
+from flocdose.logbook.logs import Row, timed_rows
 
 _FIRST_FILE = "history-000000.log"
 

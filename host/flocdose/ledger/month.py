@@ -11,14 +11,14 @@ from flocboard.control.alarms import CHECK, STATUS, calls
 from flocboard.quantities import PUMPS, SHADOW
 from flocdose.alarms import kind_of
 from flocdose.errors import InputError
+from flocdose.jobs.backups import Backup, take
 from flocdose.ledger.amounts import Amounts, Mark
 from flocdose.ledger.calendar import DAY, Calendar, dates
 from flocdose.ledger.counted import counted_parts, unusable_parts
 from flocdose.ledger.from_history import history_parts
-from flocdose.link import logs
-from flocdose.link.backups import Backup, take
 from flocdose.link.client import Client
-from flocdose.link.logs import Row, timed_rows
+from flocdose.logbook import logs
+from flocdose.logbook.logs import Row, timed_rows
 from flocdose.progress import Progress, silent
 
 _LOGS = ("days", "jars", "events")

@@ -1,1 +1,1 @@
-"""The serial client, the installer, and each job that a person does on a board."""
+"""The serial client: requests to a running board, and its port."""

@@ -11,10 +11,10 @@ from flocdose.language import translate
 from flocdose.ledger.amounts import Amounts, Mark
 from flocdose.ledger.calendar import Calendar
 from flocdose.ledger.month import Day, Month
-from flocdose.link import advice
-from flocdose.link.exports import csv_text
+from flocdose.logbook.exports import csv_text
 from flocdose.report import page
 from flocdose.units import Units
+from flocdose.words import advice
 
 _TURBIDITIES = ("turbidity", SETTLED)
 # Each mark's word in the table, and what it means.

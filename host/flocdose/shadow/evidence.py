@@ -12,10 +12,10 @@ from flocboard.quantities import COAGULANT, DOSE, DOSE_UNIT, SHADOW
 from flocboard.storage import store
 from flocdose.compiler.pack import open_table
 from flocdose.errors import InputError
+from flocdose.jobs.backups import Backup
 from flocdose.learn.samples import in_unit
 from flocdose.ledger.calendar import Calendar
-from flocdose.link.backups import Backup
-from flocdose.link.logs import timed_rows
+from flocdose.logbook.logs import timed_rows
 from flocdose.records import ReadOptions, read
 
 FED, RECORDED = f"{COAGULANT}_mg_l", "recorded_mg_l"

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from flocboard.quantities import DOSE, DOSE_UNIT, SHADOW
+from flocdose.jobs.backups import Backup
 from flocdose.language import translate
 from flocdose.learn.cleaning import LEAST_ROWS
 from flocdose.learn.options import Options
@@ -18,9 +19,8 @@ from flocdose.learn.scoring.recorded import judge_recorded
 from flocdose.learn.scoring.splits import Splits
 from flocdose.learn.scoring.verdict import UNDERDOSE, Verdict
 from flocdose.ledger.calendar import Calendar
-from flocdose.link import advice
-from flocdose.link.backups import Backup
 from flocdose.shadow.evidence import FED, RECORDED, DoseRecord, Evidence
+from flocdose.words import advice
 
 LEAST_DAYS = 14
 LEAST_STORM_TESTS = 2

@@ -1,6 +1,7 @@
 """Rules that tie settings to each other."""
 
 from flocboard.control.signals import MEASURES, plausible_range, span
+from flocboard.drivers.devices import pumps_of
 from flocboard.errors import bounded, need
 from flocboard.quantities import (
     COAGULANT,
@@ -11,7 +12,6 @@ from flocboard.quantities import (
     SETTLED,
     quantity_of,
 )
-from flocboard.setup.devices import pumps_of
 
 _RESERVED = (*PUMPS, "flow", "run_permissive", "time", "mode", "dose", "duty", "alarms")
 

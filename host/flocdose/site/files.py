@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from flocboard.errors import Refused
+from flocboard.model.suitability import check_table
 from flocboard.model.table import Table
-from flocboard.setup.suitability import check_table
 from flocdose.errors import InputError
 from flocdose.site import boards, hardware, panel, us_units, zones
 from flocdose.site.consistency import check_site

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from flocboard.control.signals import FAULT_HIGH_MA, FAULT_LOW_MA, line, parse_channel
+from flocboard.drivers.devices import pumps
 from flocboard.errors import Refused
-from flocboard.setup.devices import pumps
 from flocdose.site.boards import BoardType
 from flocdose.site.schema import sections
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from flocboard.commands.points import check_points
 from flocboard.control.signals import parse_channel
 from flocboard.errors import Refused, bounded
 from flocboard.quantities import MOST_NAMED, PUMPS
+from flocboard.requests.points import check_points
 from flocdose.site.schema import NAMED, OPTIONAL, REQUIRED, SECTIONS, UNDER_PUMP, applies
 
 _NAME_LETTERS = "abcdefghijklmnopqrstuvwxyz0123456789_"

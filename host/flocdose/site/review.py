@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from flocboard.control.chemical import litres_per_gram
 from flocboard.control.flow import nominal_m3_h
 from flocboard.control.pump import Pump
+from flocboard.drivers.devices import pumps_of
 from flocboard.quantities import COAGULANT, SETTLED
-from flocboard.setup.devices import pumps_of
 from flocdose.site import boards, files, heap
 from flocdose.units import Units, figure
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from flocboard.commands import entries
 from flocboard.quantities import COAGULANT, DOSED_PH, SETTLED
+from flocboard.requests import entries
 from flocdose.bench import simulated
 from flocdose.bench.bench_site import bench_site
 from flocdose.bench.plant import river

@@ -30,10 +30,10 @@ from flocdose.console.pages.parts import (
 )
 from flocdose.console.words import later
 from flocdose.errors import InputError
-from flocdose.link import calibrating
-from flocdose.link.confirming import Confirm
-from flocdose.link.describing import unit_of
+from flocdose.jobs import calibrating
+from flocdose.jobs.confirming import Confirm
 from flocdose.typed import number
+from flocdose.words.describing import unit_of
 
 _RUN_S, _METER_S = 60, 300
 

@@ -9,7 +9,7 @@ from flocboard.quantities import DOSE_UNIT
 from flocdose.console.console import Console
 from flocdose.console.formats import Formats
 from flocdose.console.pages.parts import _, box, formats, hint, name_of
-from flocdose.link.describing import unit_of
+from flocdose.words.describing import unit_of
 
 _LINE, _SECOND_LINE = "#3d4852", "#8a949c"
 

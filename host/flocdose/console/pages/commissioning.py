@@ -39,9 +39,10 @@ from flocdose.console.pages.parts import (
 from flocdose.console.pages.progress import bar, followed
 from flocdose.console.words import later
 from flocdose.errors import InputError
-from flocdose.link import backups, install, operating, selftest
+from flocdose.installer import install
+from flocdose.jobs import backups, operating, selftest
+from flocdose.jobs.confirming import Confirm
 from flocdose.link.client import connect
-from flocdose.link.confirming import Confirm
 from flocdose.progress import Progress
 
 _OUTCOMES = {

@@ -16,9 +16,9 @@ from flocdose.console.pages.forms import (
 )
 from flocdose.console.pages.parts import _, box, button, formats, hint, name_of, redrawn
 from flocdose.console.words import later
-from flocdose.link import operating
-from flocdose.link.confirming import Confirm
-from flocdose.link.describing import unit_of
+from flocdose.jobs import operating
+from flocdose.jobs.confirming import Confirm
+from flocdose.words.describing import unit_of
 
 MODES = {AUTO: later("Auto"), HAND: later("Hand"), SHADOW: later("Shadow"), OFF: later("Off")}
 _FOR_HAND = ("dose", "minutes")

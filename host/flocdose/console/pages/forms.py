@@ -13,8 +13,8 @@ from flocdose.console.console import Console
 from flocdose.console.jobs import log_unexpected
 from flocdose.console.pages.parts import _, box, button, card, each_tick, note, worded
 from flocdose.console.refusals import flags_in
+from flocdose.jobs.confirming import Confirm, unconfirmed
 from flocdose.link.client import NeedsConfirming
-from flocdose.link.confirming import Confirm, unconfirmed
 
 Values = dict[str, Any]
 Work = Callable[[Values, Confirm], Any]  # runs in another thread

@@ -26,7 +26,7 @@ from flocdose.console.pages.parts import (
 )
 from flocdose.console.pages.progress import bar
 from flocdose.console.words import later
-from flocdose.link import exports, logs
+from flocdose.logbook import exports, logs
 
 _DAY_S = 86400
 _SPANS = {1: later("Day"), 7: later("Week"), 31: later("Month")}

@@ -35,9 +35,9 @@ from flocdose.console.pages.parts import (
 from flocdose.console.pages.progress import followed
 from flocdose.console.words import later
 from flocdose.errors import InputError
-from flocdose.link import changes
-from flocdose.link.describing import unit_of
+from flocdose.jobs import changes
 from flocdose.progress import Progress
+from flocdose.words.describing import unit_of
 
 _LEVELS = {"good": "good", "fair": "caution", "poor": "alarm"}
 

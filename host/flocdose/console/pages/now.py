@@ -26,8 +26,9 @@ from flocdose.console.pages.parts import (
     worded,
 )
 from flocdose.console.words import later
-from flocdose.link import advice, operating
-from flocdose.link.describing import TRIM_STATES, movers, unit_of
+from flocdose.jobs import operating
+from flocdose.words import advice
+from flocdose.words.describing import TRIM_STATES, movers, unit_of
 
 _DAY_S = 86400
 _TRENDS = (f"{COAGULANT}_mg_l", "turbidity", SETTLED, "flow")

@@ -11,7 +11,7 @@ from flocdose.console.console import Console
 from flocdose.console.formats import Formats
 from flocdose.console.refusals import for_page
 from flocdose.console.words import words_in
-from flocdose.link import advice
+from flocdose.words import advice
 
 if TYPE_CHECKING:
     from flocdose.learn.scoring.verdict import Verdict

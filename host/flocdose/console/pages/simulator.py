@@ -7,7 +7,7 @@ from nicegui import ui
 from flocdose.console.console import Console
 from flocdose.console.pages.forms import Form, Values, board_button, finish, open_dialog
 from flocdose.console.pages.parts import _, card, formats, hint, name_of
-from flocdose.link.describing import unit_of
+from flocdose.words.describing import unit_of
 
 
 def controls(console: Console) -> None:

@@ -26,8 +26,8 @@ from flocdose.console.pages.parts import (
 )
 from flocdose.console.words import later
 from flocdose.errors import InputError
+from flocdose.jobs import changes
 from flocdose.language import LANGUAGES
-from flocdose.link import changes
 from flocdose.site import boards, files, meanings, schema
 
 TITLES = {

@@ -22,12 +22,12 @@ from flocdose.console.pages.parts import (
     worded,
 )
 from flocdose.console.pages.progress import bar
-from flocdose.link import changes
-from flocdose.link.changes import Change
+from flocdose.jobs import changes
+from flocdose.jobs.changes import Change
+from flocdose.jobs.confirming import Confirm
 from flocdose.link.client import Client
-from flocdose.link.confirming import Confirm
-from flocdose.link.describing import lapsed
 from flocdose.progress import Progress
+from flocdose.words.describing import lapsed
 
 SUBJECT = "settings and models"  # one subject, since the board stages one change at a time
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from flocboard.setup.unpack import MAX_INPUTS
+from flocboard.model.unpack import MAX_INPUTS
 from flocdose.errors import InputError
 from flocdose.learn.grading.standards import Indicator
 from flocdose.learn.threads import one_thread

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from flocboard.setup.unpack import MAX_INPUTS
+from flocboard.model.unpack import MAX_INPUTS
 from flocdose.learn.options import Options
 from flocdose.learn.outputs import describe, kind_of
 from flocdose.learn.samples import Samples

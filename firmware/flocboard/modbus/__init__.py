@@ -1,0 +1,1 @@
+"""Modbus RTU: its frames, and the registers that the board serves."""

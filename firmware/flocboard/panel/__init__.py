@@ -1,0 +1,1 @@
+"""The display and buttons on the cabinet: what they show, and their menu."""

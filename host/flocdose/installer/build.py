@@ -1,0 +1,67 @@
+"""Compile the firmware for a board's processor with mpy-cross."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+import mpy_cross
+
+from flocdose.errors import InputError
+from flocdose.paths import FIRMWARE_PACKAGE
+from flocdose.words import panel_words
+
+LEAST_RELEASE = (1, 24, 1)  # before it, an RP2 frees the RS-485 bus while the last byte is leaving
+_TYPES_ONLY = FIRMWARE_PACKAGE / "drivers" / "interface.py"
+# By their number in bits 10 to 13 of sys.implementation._mpy.
+_ARCHITECTURES = {
+    **{4: "armv6m", 5: "armv7m", 6: "armv7em", 7: "armv7emsp", 8: "armv7emdp"},
+    **{10: "xtensawin", 11: "rv32imc"},
+}
+
+
+def compile_module(source: Path, architecture: str) -> bytes:
+    """One module as a .mpy file, without line numbers, which would take 4 KB of the heap."""
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder) / "module.mpy"
+        compiler = mpy_cross.run(
+            *(f"-march={architecture}", "-O3", "-s", source.name, "-o", output, source),
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        complaint = compiler.communicate()[1]
+        if compiler.returncode:
+            raise RuntimeError(f"mpy-cross cannot compile {source}:\n{complaint}")
+        return output.read_bytes()
+
+
+def compile_firmware(architecture: str) -> dict[str, bytes]:
+    """The firmware's packages and the panel's words, by each file's path."""
+    files = {}
+    for source in sorted(set(FIRMWARE_PACKAGE.rglob("*.py")) - {_TYPES_ONLY}):
+        path = source.relative_to(FIRMWARE_PACKAGE.parent).with_suffix(".mpy")
+        files[path.as_posix()] = compile_module(source, architecture)
+    return files | panel_words.files()
+
+
+def release_name(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version[:3]))
+
+
+def architecture_for(mpy: int, version: tuple[int, ...]) -> str:
+    """The architecture that a board's `_mpy` names, if that board can run what we compile."""
+    release = release_name(version)
+    # Only a file with machine code, as the kernel has, records the format's minor version.
+    header = compile_module(FIRMWARE_PACKAGE / "model" / "kernel.py", "armv6m")
+    ours, theirs = (header[1], header[2] & 3), (mpy & 0xFF, mpy >> 8 & 3)
+    if theirs > ours:
+        raise InputError(
+            f"The board has MicroPython {release}, which is newer than this computer's compiler. "
+            "Run `pip install --upgrade mpy-cross`, then install again."
+        )
+    if version[:3] < LEAST_RELEASE or theirs < ours or mpy >> 10 & 15 not in _ARCHITECTURES:
+        raise InputError(
+            f"The board has MicroPython {release}, which cannot run the firmware. Put the latest "
+            f"release from micropython.org/download on it ({release_name(LEAST_RELEASE)} at "
+            "least), then install again. The board keeps its settings and totals."
+        )
+    return _ARCHITECTURES[mpy >> 10 & 15]

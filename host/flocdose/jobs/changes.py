@@ -1,0 +1,87 @@
+"""A new model or new settings, in two steps: send and preview the change, then carry it out.
+
+The board keeps dosing throughout. Until the second step nothing has changed.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from flocdose.jobs.confirming import Confirm, ask, unconfirmed
+from flocdose.link import updating
+from flocdose.link.client import Client
+from flocdose.progress import Progress, silent
+from flocdose.wording import printable
+from flocdose.words import site_units
+
+_NAME_LETTERS = 32
+_NAME_BYTES = 70  # as JSON, so that the request fits one frame
+
+
+@dataclass(frozen=True)
+class Change:
+    verb: str
+    arguments: dict
+    # The board's preview: the models' ids `old` and `new`, the calibrations that have `lapsed`,
+    # and each pump's dose and feed `before` and `after`, for the water now at the probes.
+    report: dict
+    settings: dict | None = None
+    differences: list[str] = field(default_factory=list)  # a line for each setting that changes
+
+
+def flash(
+    client: Client, models: Sequence[Path | str], progress: Progress = silent, name: str = ""
+) -> Change:
+    """`models` are all the site's model files, or one table. The first gives the default name."""
+    return configure(client, None, models, progress, name)
+
+
+def configure(
+    client: Client,
+    settings: dict | None,
+    models: Sequence[Path | str] = (),
+    progress: Progress = silent,
+    name: str = "",
+) -> Change:
+    """Checked settings, with the models that must go with them in the same swap."""
+    client.require_current()
+    table, label = _compiled(models, name) if models else (None, {})
+    present = settings and updating.read_settings(client)
+    differences = site_units.differences(present, settings) if present and settings else []
+    arguments = updating.stage(client, settings, table, progress) | label
+    return Change("apply", arguments, _preview(client, "apply", arguments), settings, differences)
+
+
+def _compiled(models: Sequence[Path | str], name: str) -> tuple[bytes, dict[str, str]]:
+    from flocdose.compiler.files import load_table, split_name
+
+    table, paths = load_table(models), [split_name(model)[1] for model in models]
+    name = printable(name or paths[0].stem).strip()[:_NAME_LETTERS]
+    while len(json.dumps(name)) > _NAME_BYTES:
+        name = name[:-1]
+    made = date.fromtimestamp(max(path.stat().st_mtime for path in paths))
+    return table.data, {"name": name, "date": made.isoformat()}
+
+
+def edit(client: Client, texts: dict[str, str], progress: Progress = silent) -> Change:
+    """A few settings, by name, as they were typed."""
+    from flocdose.site.editing import edited
+
+    return configure(client, edited(updating.require_settings(client), texts), (), progress)
+
+
+def rollback(client: Client) -> Change:
+    return Change("rollback", {}, _preview(client, "rollback", {}))
+
+
+def carry_out(client: Client, change: Change, confirm: Confirm = unconfirmed) -> dict:
+    """Swap between two control steps, and read the result back. Returns the board's report."""
+    report = ask(client, confirm, change.verb, **change.arguments)
+    updating.verify(client, change.settings, report["new"])
+    return report
+
+
+def _preview(client: Client, verb: str, arguments: dict) -> dict:
+    return ask(client, unconfirmed, verb, preview=True, **arguments)

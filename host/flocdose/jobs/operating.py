@@ -1,0 +1,130 @@
+"""An operator's daily jobs. Numbers may be given as they were typed, in the site's units."""
+
+from collections.abc import Mapping
+
+from flocboard.control.controller import HAND
+from flocboard.control.flow import MOST_NOMINALS, nominal_m3_h
+from flocboard.control.recent import LONGEST_S
+from flocboard.control.signals import plausible_range
+from flocboard.quantities import COAGULANT, DOSE_UNIT
+from flocdose.errors import InputError
+from flocdose.jobs.confirming import Confirm, ask, unconfirmed
+from flocdose.link.client import Client, computer_time
+from flocdose.link.updating import require_settings
+from flocdose.typed import Typed, within
+from flocdose.units import Units
+from flocdose.words.describing import unit_of
+
+
+def set_mode(
+    client: Client,
+    mode: str,
+    dose: Typed | None = None,
+    minutes: Typed | None = None,
+    confirm: Confirm = unconfirmed,
+) -> None:
+    """Hand without a dose keeps the present one, and without a time lasts the board's usual."""
+    given = {}
+    if mode == HAND:
+        settings = require_settings(client)
+        if dose is not None:
+            given["dose_mg_l"] = _dose(settings, dose)
+        if minutes is not None:
+            longest = settings["timing"]["hand_max_s"] / 60
+            minutes = within(minutes, 0, longest, "The time in Hand", "minutes", "minutes")
+            if minutes < 1 / 60:
+                raise InputError("The time in Hand must be more than 0 minutes.", "minutes")
+            given["seconds"] = round(60 * minutes)
+    elif (dose, minutes) != (None, None):
+        raise InputError("A dose and a time are for Hand.", "minutes" if dose is None else "dose")
+    ask(client, confirm, "mode", mode=mode, **given)
+
+
+def acknowledge(client: Client, alarm: str | None = None) -> list[str]:
+    """One alarm, or all. Returns those that this has cleared."""
+    before = client.status()["alarms"]
+    ask(client, unconfirmed, "ack", "alarm", name=alarm and alarm.strip().lower())
+    remaining = client.status()["alarms"]
+    return [name for name in before if name not in remaining]
+
+
+def enter_jar(
+    client: Client,
+    dose: Typed,
+    minutes_ago: Typed = 0,
+    readings: Mapping[str, Typed] | None = None,
+    confirm: Confirm = unconfirmed,
+) -> dict:
+    """Returns its `dose_mg_l`, the water's `readings`, and whether it `replaced` another test."""
+    settings = require_settings(client)
+    dose_mg_l = _dose(settings, dose)
+    ago = within(minutes_ago, 0, LONGEST_S / 60, "The sample's age", "minutes", "minutes_ago")
+    water = {
+        name: _reading(settings, name, typed, "readings")
+        for name, typed in (readings or {}).items()
+    }
+    # All that is left to refuse is a missing reading, unless there is no model to correct.
+    follows_model = settings["pumps"][COAGULANT]["follow"] == "model" and client.status()["model"]
+    given = {"dose_mg_l": dose_mg_l, "ago_s": round(60 * ago), "readings": water}
+    kept = ask(client, confirm, "jar", "readings" if follows_model else None, **given)
+    return kept | {"dose_mg_l": dose_mg_l}
+
+
+def clear_jars(client: Client, confirm: Confirm = unconfirmed) -> None:
+    ask(client, confirm, "jar_clear")
+
+
+def enter_value(client: Client, name: str, value: Typed, confirm: Confirm = unconfirmed) -> float:
+    """A lab value. Returns it in its standard unit."""
+    value = _reading(require_settings(client), name, value, "value")
+    ask(client, confirm, "value", "value", name=name, value=value)
+    return value
+
+
+def enter_flow(client: Client, flow: Typed, confirm: Confirm = unconfirmed) -> float:
+    """The flow of a site that has no meter. Returns it in m3/h."""
+    client.require_current()
+    settings = require_settings(client)
+    spec = settings["flow"]
+    most_m3_h = MOST_NOMINALS * nominal_m3_h(spec)
+    m3_h = Units.of(settings).read_within(flow, "m3/h", 0, most_m3_h, "The flow", "flow")
+    ask(client, confirm, "flow", "flow", m3_h=m3_h, typed=True)
+    return m3_h
+
+
+def refill(client: Client, pump: str | None = None, amount: Typed | None = None) -> str:
+    """`amount` is what the tank now holds: by default it is full. Returns the pump's name."""
+    settings = require_settings(client)
+    tanks = {name: spec["tank"] for name, spec in settings["pumps"].items() if "tank" in spec}
+    if not tanks:
+        raise InputError("This site keeps no count of its stock: it has no [pumps.NAME.tank].")
+    name = pump.strip().lower() if pump else next(iter(tanks)) if len(tanks) == 1 else ""
+    if name not in tanks:
+        raise InputError(f"Say which tank was filled: {' or '.join(sorted(tanks))}.", "pump")
+    given = {}
+    if amount is not None:
+        what, full_l = "What the tank now holds", tanks[name]["capacity_l"]
+        given["litres"] = Units.of(settings).read_within(amount, "L", 0, full_l, what, "amount")
+    client.request("refill", pump=name, **given)
+    return name
+
+
+def set_clock(client: Client) -> None:
+    """Set the board's clock to this computer's."""
+    client.require_current()
+    if (now_s := computer_time()) is None:
+        raise InputError("This computer's clock cannot be right. Set it first.")
+    client.request("time", time=now_s)
+    client.clock_ahead_s = 0
+
+
+def _dose(settings: dict, typed: Typed) -> float:
+    pump = settings["pumps"][COAGULANT]
+    return within(typed, pump["min_mg_l"], pump["max_mg_l"], "The dose", DOSE_UNIT, "dose")
+
+
+def _reading(settings: dict, name: str, typed: Typed, field: str) -> float:
+    if name not in (inputs := settings["inputs"]):
+        raise InputError(f"There is no {name} here. Choose from {', '.join(inputs)}.", field)
+    low, high = plausible_range(name, inputs[name])
+    return round(Units.of(settings).read_within(typed, unit_of(name), low, high, name, field), 6)

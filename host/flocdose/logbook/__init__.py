@@ -1,0 +1,1 @@
+"""A board's logs, read into rows."""
