@@ -5,7 +5,8 @@ class InputError(ValueError):
     """Something the user gave cannot be used. The message names the file, the place and the fix.
 
     `field` is the name of the job's parameter that is at fault, where one is. A page shows the
-    message beside that field, and a command puts its flag in front.
+    message beside that field, and a command puts its flag in front. Give a `Message` where
+    the text has values in it, so that a page can translate it.
     """
 
     def __init__(self, message: str, field: str | None = None) -> None:

@@ -3,29 +3,31 @@
 import unicodedata
 from collections.abc import Sequence
 
+from flocdose.message import Message
+
 SHOWN = 5
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str) -> Message:
+    return Message(f"1 {noun}") if count == 1 else Message(f"{{0:,}} {noun}s", count)
 
 
-def listed(word: str, lines: Sequence[int], count: int | None = None) -> str:
+def listed(word: str, lines: Sequence[int], count: int | None = None) -> Message:
     """The first few lines of `count`: 'lines 4, 9 and 12', or 'lines 4, ... and 7 more'."""
     count = len(lines) if count is None else count
     shown = [str(line) for line in lines[:SHOWN]]
     if count > len(shown):
-        shown.append(f"{count - len(shown):,} more")
+        shown.append(Message("{0:,} more", count - len(shown)))
     if len(shown) == 1:
-        return f"{word} {shown[0]}"
-    return f"{word}s {', '.join(shown[:-1])} and {shown[-1]}"
+        return Message(word + " {0}", shown[0])
+    return Message(word + "s {0} and {1}", ", ".join(shown[:-1]), shown[-1])
 
 
-def duration(seconds: float) -> str:
+def duration(seconds: float) -> Message:
     for unit, size_s in (("days", 86400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * size_s:
-            return f"{seconds / size_s:,.1f}".removesuffix(".0") + f" {unit}"
-    return f"{seconds:.3g} s"
+            return Message("{0} " + unit, f"{seconds / size_s:,.1f}".removesuffix(".0"))
+    return Message("{0:.3g} s", seconds)
 
 
 def printable(text: str) -> str:
