@@ -12,6 +12,7 @@ from flocboard.quantities import (
     SETTLED,
     quantity_of,
 )
+from flocdose.site import chemicals
 
 _RESERVED = (*PUMPS, "flow", "run_permissive", "time", "mode", "dose", "duty", "alarms")
 
@@ -49,7 +50,7 @@ def _check_features(settings: dict) -> None:
         )
         need(
             settings["trim"]["target_ntu"] < settings["limits"].get(SETTLED, {}).get("high", 1e9),
-            f"trim.target_ntu must be below limits.{SETTLED}.high, which stops the plant.",
+            f"trim.target_ntu must be below limits.{SETTLED}.high.",
         )
     code = settings.get("panel", {}).get("code", "0")
     need(code.isascii() and code.isdigit(), 'panel.code must be 1 to 8 digits, as in "2580".')
@@ -103,9 +104,20 @@ def _check_pump(name: str, spec: dict, settings: dict) -> None:
             f"{place}.leader must be another pump of this site, earlier in {', '.join(PUMPS)}.",
         )
     if name == PH_PUMP:
-        for key in ("storm_curve", "fallback_mg_l"):
-            need(key not in spec, f"{place}.{key} has no use: it is never fed blind. Remove it.")
-    elif spec["follow"] == "model":
+        _check_ph_pump(place, spec, settings)
+    else:
+        need(spec["follow"] != "ph", f"{place}.follow is ph, which is for {PH_PUMP} only.")
+        need(
+            spec.get("chemical") not in chemicals.FOR_PH,
+            f"{place}.chemical is an acid or an alkali, which is for {PH_PUMP} only.",
+        )
+    if spec["follow"] == "learned":
+        need(name == COAGULANT, f"{place}.follow is learned, which is for {COAGULANT} only.")
+        need(
+            "turbidity" in settings["inputs"],
+            f"{place}.follow is learned, which needs the raw water's [inputs.turbidity].",
+        )
+    if spec["follow"] == "model" and name != PH_PUMP:
         need(
             "fallback_mg_l" in spec,
             f"{place}.fallback_mg_l is missing. Give the dose to feed while a probe is lost.",
@@ -116,17 +128,31 @@ def _check_pump(name: str, spec: dict, settings: dict) -> None:
     )
     for pump, _, own in pumps_of(name, spec):
         _check_machine(f"pumps.{pump}", own)
+
+
+def _check_ph_pump(place: str, spec: dict, settings: dict) -> None:
+    for key in ("storm_curve", "fallback_mg_l"):
+        need(key not in spec, f"{place}.{key} has no use: it is never fed blind. Remove it.")
     need(
-        ("chemical" in spec) == (name == PH_PUMP),
-        f"{place}.chemical, acid or caustic, is needed for {PH_PUMP} and only there.",
+        spec.get("chemical") in chemicals.FOR_PH,
+        f"{place}.chemical must be one of {', '.join(chemicals.FOR_PH)}.",
     )
-    if name == PH_PUMP:
-        side = "low" if spec["chemical"] == "acid" else "high"
+    side = "low" if chemicals.is_acid(spec["chemical"]) else "high"
+    limit = settings["limits"].get(DOSED_PH, {})
+    need(
+        settings["inputs"].get(DOSED_PH, {}).get("kind", "lab") != "lab" and side in limit,
+        f"{place} would feed {spec['chemical']} blind. "
+        f"Add a probe [inputs.{DOSED_PH}], and [limits.{DOSED_PH}] with {side}.",
+    )
+    if spec["follow"] == "ph":
         need(
-            settings["inputs"].get(DOSED_PH, {}).get("kind", "lab") != "lab"
-            and side in settings["limits"].get(DOSED_PH, ()),
-            f"{place} would feed {spec['chemical']} blind. "
-            f"Add a probe [inputs.{DOSED_PH}], and [limits.{DOSED_PH}] with {side}.",
+            "target_ph" in spec or "output" in spec,
+            f"{place}.target_ph is missing. Give it, or the output of a model that gives a pH.",
+        )
+    if "target_ph" in spec:
+        need(
+            limit.get("low", 0) < spec["target_ph"] < limit.get("high", 14),
+            f"{place}.target_ph must be inside [limits.{DOSED_PH}].",
         )
 
 

@@ -95,23 +95,29 @@ KEYS = {
         "divider": "The share of the probe's voltage that reaches the ADC",
         "compensate": "Correct pH or conductivity by [inputs.temperature]. false if the probe does",
         "onewire_pin": "The thermometer's data line, with 4.7 kohm to 3.3 V",
-        "valid_s": "How long a value given with `flocdose set` lasts",
+        "valid_s": "The age at which an entered value is overdue. It is still used",
         "plausible_low": "A reading below this is a fault. Default: the least that water gives",
         "plausible_high": "A reading above this is a fault. Default: the most that water gives",
         "spike_size": "A jump of more than this, plus spike_percent of the reading, must last",
         "spike_percent": "See spike_size. The defaults of both suit the quantity",
         "spike_s": "How long a jump must last to be believed",
         "frozen_s": "How long a reading may stand still before the frozen alarm",
+        "calibrate_days": "Days until its next calibration is due. 90 for pH, and 0 for never",
     },
     "limits": {
         "low": "The alarm is raised below this",
         "high": "The alarm is raised above this",
         "delay_s": "How long the limit is passed before the alarm",
+        "action": "notice, call, or stop the plant. For settled turbidity the default is stop",
+        "while_stopped": "Whether it is watched while the plant stands, as in a clear well",
     },
     "pumps": {
-        "follow": "model, ratio (to another pump's dose) or fixed",
+        "follow": "learned (from jar tests), model, ph, ratio (to another pump) or fixed",
         "drive": "pwm, current (4-20 mA through a converter), or strokes for a pulse input",
         "output": "The name of the model's output that it follows",
+        "dose_chart": "Pairs of [NTU, mg/L] to start from. One pair, your usual water, will do",
+        "target_ph": "The pH to hold in the dosed water, unless a model's output gives it",
+        "pipe_m3": "The water between the dosing point and the probe for dosed pH",
         "fallback_mg_l": "A dose that treats your usual water, for a lost turbidimeter or model",
         "storm_curve": "Pairs of [NTU, mg/L] from jar tests, for water above the trained range",
         "leader": "The pump whose dose it follows",
@@ -123,7 +129,7 @@ KEYS = {
         "basis": "What the mg/L are of: product (as delivered), dry or metal",
         "specific_gravity": "Of the liquid in the tank",
         "strength_percent": "By mass, on that basis. Liquid alum: product 100, dry 48.5, metal 4.4",
-        "chemical": "acid or caustic, for ph_correction",
+        "chemical": "What is in the tank",
         "pump_pin": _PUMP_PIN,
         "pwm_hz": "The frequency that the driver wants. The curve holds only for this one",
         "duty_4ma": _AT_4MA,
@@ -149,7 +155,7 @@ KEYS = {
     },
     "tank": {
         "capacity_l": "What the tank holds when it is full",
-        "call_days": "Someone is called when fewer days than this are left",
+        "call_days": "A notice is given when fewer days than this are left",
     },
     "trim": {
         "target_ntu": "The settled turbidity to stay under",
@@ -169,6 +175,7 @@ KEYS = {
 }
 
 US_KEYS = {
+    "pipe_gal": "The water between the dosing point and the probe for dosed pH, in gallons",
     "basin_gal": "All the water between the dosing point and the settled-water probe, in gallons",
     "capacity_gal": "What the tank holds when it is full, in gallons",
     "daily_max_gal": "The most in 24 hours, in gallons. Default: max_mg_l at nominal flow all day",

@@ -6,7 +6,15 @@ from flocboard.control.signals import parse_channel
 from flocboard.errors import Refused, bounded
 from flocboard.quantities import MOST_NAMED, PUMPS
 from flocboard.requests.points import check_points
-from flocdose.site.schema import NAMED, OPTIONAL, REQUIRED, SECTIONS, UNDER_PUMP, applies
+from flocdose.site.schema import (
+    NAMED,
+    OPTIONAL,
+    REQUIRED,
+    SECTIONS,
+    UNDER_PUMP,
+    applies,
+    default_of,
+)
 
 _NAME_LETTERS = "abcdefghijklmnopqrstuvwxyz0123456789_"
 
@@ -51,8 +59,8 @@ def _section(path: str, given: dict, fields: tuple) -> dict:
     below = UNDER_PUMP if fields is SECTIONS["pumps"] else ()
     _known(path, given, [*(field[0] for field in fields), *below])
     section: dict = {}
-    for key, kind, bounds, default, when in fields:
-        place = f"{path}.{key}"
+    for key, kind, bounds, usual, when in fields:
+        place, default = f"{path}.{key}", default_of(path, key, usual, section)
         if not applies(when, section):
             # A switched-off section may keep its settings. Elsewhere one that is unused is a slip.
             if key in given and when[0] != "enabled":

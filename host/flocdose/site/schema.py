@@ -5,10 +5,19 @@ followed by the values of that key for which the setting applies. Deciding keys 
 """
 
 from collections.abc import Iterator
+from typing import Any
 
-from flocboard.quantities import BASES, COAGULANT, FLOW_UNITS_M3_H, MOST_MG_L, PUMPS
-from flocboard.setup.loading import ADDED_TIMINGS
+from flocboard.quantities import (
+    BASES,
+    COAGULANT,
+    FLOW_UNITS_M3_H,
+    MOST_MG_L,
+    PUMPS,
+    SETTLED,
+    quantity_of,
+)
 from flocdose.language import LANGUAGES
+from flocdose.site import chemicals
 
 FORMAT = 1
 REQUIRED = "required"
@@ -27,6 +36,8 @@ _PROBE = (*_ANALOG, "ds18b20")
 _ENABLED = ("enabled", True)
 _MILLIAMPS = ("drive", "current")
 _CURVE = (2, 8, (0.001, 1), (0.001, 100000))
+_BY_WATER = ("follow", "model", "learned")
+_HOLDS_PH = ("follow", "ph")
 _LEVELS = ("open", "closed")
 
 SECTIONS: dict[str, tuple] = {
@@ -64,8 +75,8 @@ SECTIONS: dict[str, tuple] = {
     "timing": (
         ("alarm_delay_s", "whole", (5, 600), 30, None),
         ("answer_s", "whole", (60, _DAY_S), 1800, None),
-        ("recall_s", "whole", (600, _DAY_S), ADDED_TIMINGS["recall_s"], None),
-        ("start_s", "whole", (5, 900), ADDED_TIMINGS["start_s"], None),
+        ("recall_s", "whole", (600, _DAY_S), 4 * 3600, None),
+        ("start_s", "whole", (5, 900), 90, None),
         ("settle_s", "whole", (0, 3600), 120, None),
         ("hold_s", "whole", (60, _DAY_S), 3600, None),
         ("nominal_flow_s", "whole", (0, _DAY_S), 3600, None),
@@ -101,25 +112,31 @@ SECTIONS: dict[str, tuple] = {
         ("divider", "number", (0.05, 1), 1, _VOLTAGE + _PRESETS),
         ("compensate", "flag", None, REQUIRED, _VOLTAGE + _PRESETS[:2]),
         ("onewire_pin", "whole", _PIN, REQUIRED, ("kind", "ds18b20")),
-        ("valid_s", "whole", (60, 90 * _DAY_S), _DAY_S, ("kind", "lab")),
+        ("valid_s", "whole", (60, 90 * _DAY_S), 3 * _DAY_S, ("kind", "lab")),
         ("plausible_low", "number", _VALUE, None, None),
         ("plausible_high", "number", _VALUE, None, None),
         ("spike_size", "number", (0.0001, 1e6), None, _PROBE),
         ("spike_percent", "number", (0, 100), None, _PROBE),
         ("spike_s", "whole", (2, 600), 60, _PROBE),
         ("frozen_s", "whole", (600, 30 * _DAY_S), _DAY_S // 2, _PROBE),
+        ("calibrate_days", "whole", (0, 3650), 180, _PROBE),
     ),
     "limits": (
         ("low", "number", _VALUE, None, None),
         ("high", "number", _VALUE, None, None),
         ("delay_s", "whole", (0, _DAY_S), 900, None),
+        ("action", "choice", ("notice", "call", "stop"), "call", None),
+        ("while_stopped", "flag", None, False, None),
     ),
     "pumps": (
-        ("follow", "choice", ("model", "ratio", "fixed"), REQUIRED, None),
+        ("follow", "choice", ("learned", "model", "ph", "ratio", "fixed"), REQUIRED, None),
         ("drive", "choice", ("pwm", "current", "strokes"), REQUIRED, None),
-        ("output", "text", 30, "dose", ("follow", "model")),
-        ("fallback_mg_l", "number", _DOSE, None, ("follow", "model")),
-        ("storm_curve", "points", (1, 8, (0.1, 5000), _DOSE), None, ("follow", "model")),
+        ("output", "text", 30, "dose", (*_BY_WATER, "ph")),
+        ("dose_chart", "points", (1, 12, (0.01, 5000), _DOSE), REQUIRED, ("follow", "learned")),
+        ("fallback_mg_l", "number", _DOSE, None, _BY_WATER),
+        ("storm_curve", "points", (1, 8, (0.1, 5000), _DOSE), None, _BY_WATER),
+        ("target_ph", "number", (5, 9.5), None, _HOLDS_PH),
+        ("pipe_m3", "number", (0.0001, 1e6), REQUIRED, _HOLDS_PH),
         ("leader", "choice", PUMPS[:2], COAGULANT, ("follow", "ratio")),
         ("ratio", "number", (0.00001, 100), REQUIRED, ("follow", "ratio")),
         ("dose_mg_l", "number", _DOSE, REQUIRED, ("follow", "fixed")),
@@ -129,7 +146,7 @@ SECTIONS: dict[str, tuple] = {
         ("basis", "choice", BASES, None, None),
         ("specific_gravity", "number", (0.7, 2.2), REQUIRED, None),
         ("strength_percent", "number", (0.01, 100), REQUIRED, None),
-        ("chemical", "choice", ("acid", "caustic"), None, None),
+        ("chemical", "choice", (*chemicals.COAGULANTS, *chemicals.FOR_PH), None, None),
         ("pump_pin", "whole", _PIN, REQUIRED, None),
         ("pwm_hz", "whole", (50, 40000), REQUIRED, ("drive", "pwm", "current")),
         ("duty_4ma", "number", (0, 0.5), 0, _MILLIAMPS),
@@ -160,7 +177,7 @@ SECTIONS: dict[str, tuple] = {
     "trim": (
         ("target_ntu", "number", (0.05, 50), REQUIRED, None),
         ("basin_m3", "number", (0.001, 1e6), REQUIRED, None),
-        ("max_factor", "number", (1.05, 2), 1.3, None),
+        ("max_factor", "number", (1.05, 2), 2, None),
         ("min_factor", "number", (0.7, 1), 0.9, None),
     ),
     "clock": (),
@@ -183,6 +200,20 @@ def title_of(path: str) -> str:
     """The key of SECTIONS for a section's dotted path."""
     parts = path.split(".")
     return parts[2] if parts[0] == "pumps" and len(parts) == 3 else parts[0]
+
+
+def default_of(path: str, key: str, usual: Any, section: dict) -> Any:
+    """A setting's default in that section. It is the `usual` one, except for these few."""
+    name = path.rpartition(".")[2]
+    if key == "action" and name == SETTLED:
+        return "stop"
+    if key == "calibrate_days" and quantity_of(name) == "ph":
+        return 90
+    if key == "output" and section.get("follow") == "ph":
+        return None
+    if key == "fallback_mg_l" and (chart := section.get("dose_chart")):
+        return chart[len(chart) // 2][1]
+    return usual
 
 
 def applies(when: tuple | None, section: dict) -> bool:

@@ -8,6 +8,7 @@ from flocdose.units import GALLON_L, Units
 # Each US name, the setting that it gives, and the size of its unit in that setting's.
 NAMES = {
     "basin_gal": ("basin_m3", GALLON_L / 1000),
+    "pipe_gal": ("pipe_m3", GALLON_L / 1000),
     "capacity_gal": ("capacity_l", GALLON_L),
     "daily_max_gal": ("daily_max_l", GALLON_L),
     "gallons_per_pulse": ("litres_per_pulse", GALLON_L),
