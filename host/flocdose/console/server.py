@@ -37,6 +37,8 @@ def serve(
     )
     config = uvicorn.Config(
         Guard(site, password, names),
+        # Windows' default loop stops listening for good if a phone drops off as it connects.
+        loop="asyncio:SelectorEventLoop",
         log_level="warning",
         proxy_headers=False,  # or a client could choose the address that its attempts count against
         server_header=False,
