@@ -63,14 +63,14 @@ def command(
     from platformdirs import user_data_path
 
     from flocdose.console import network as addressing
-    from flocdose.console.password import Password, kept_secret
+    from flocdose.console.password import Password
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that a temporary folder is removed
     if demo and not folder:
         folder = Path(context.with_resource(TemporaryDirectory(prefix="flocdose-")))
     folder = (folder or user_data_path("flocdose", appauthor=False)).absolute()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    password = None if typed is None else Password(typed, kept_secret(folder / "secret"))
+    password = None if typed is None else Password(typed, folder)
 
     # A browser that comes before the pages are ready waits at the socket.
     listener = context.with_resource(addressing.listen(listen, network))

@@ -5,6 +5,7 @@ limits are checked only in the browser.
 """
 
 from collections.abc import Iterable
+from functools import partial
 from urllib.parse import parse_qs
 
 from starlette.datastructures import MutableHeaders
@@ -47,7 +48,9 @@ class Guard:
         answer: ASGIApp = self._app
         if scope["type"] == "websocket":
             socket = HTTPConnection(scope)
-            if not ("origin" in socket.headers and self._ours(socket) and self._signed_in(socket)):
+            if "origin" in socket.headers and self._ours(socket) and self._signed_in(socket):
+                receive = partial(self._while_signed_in, socket, receive)
+            else:
                 answer = WebSocketClose()
         elif scope["type"] == "http":
             answer = await self._own_answer(Request(scope, receive)) or self._app
@@ -67,6 +70,11 @@ class Guard:
     def _signed_in(self, request: HTTPConnection) -> bool:
         return not self._password or self._password.admits(request.cookies.get(_PASS_COOKIE, ""))
 
+    async def _while_signed_in(self, socket: HTTPConnection, receive: Receive) -> Message:
+        """A socket that is open ends with its pass, before it can carry another tap."""
+        message = await receive()
+        return message if self._signed_in(socket) else {"type": "websocket.disconnect"}
+
     async def _own_answer(self, request: Request) -> Response | None:
         if not self._ours(request):
             return PlainTextResponse("Open the console at the address that it printed.", 403)
@@ -81,6 +89,7 @@ class Guard:
         if self._password and signing_in:
             return await _sign_in(request, self._password)
         if self._password and request.url.path == "/sign-out" and request.method == "POST":
+            self._password.sign_out(request.cookies.get(_PASS_COOKIE, ""))
             response = RedirectResponse("/", 303)
             response.delete_cookie(_PASS_COOKIE)
             return response

@@ -1,5 +1,6 @@
 """The password of a console on the plant's network, and the pass that a browser gets for it."""
 
+import hashlib
 import hmac
 import secrets
 import time
@@ -18,7 +19,7 @@ WINDOW_S = 15 * 60
 TRIES_EACH, TRIES_IN_ALL = 5, 30  # wrong ones in a window: from one address, and from all
 
 
-def kept_secret(path: Path) -> bytes:
+def _kept_secret(path: Path) -> bytes:
     if not path.exists():
         with replacing(path) as scratch:
             scratch.touch(mode=0o600)
@@ -27,12 +28,16 @@ def kept_secret(path: Path) -> bytes:
 
 
 class Password:
-    def __init__(self, text: str, secret: bytes, now: Callable[[], float] = time.monotonic) -> None:
-        """Passes outlive a restart with the same `secret`, and end when the password changes."""
+    def __init__(self, text: str, folder: Path, now: Callable[[], float] = time.monotonic) -> None:
+        """Passes outlive a restart in the same `folder`, and end when the password changes."""
         if len(text) < SHORTEST:
             raise InputError(f"The password needs at least {SHORTEST} characters.")
         self._text, self._now = text.encode(), now
+        secret = _kept_secret(folder / "secret")
         self._signer = TimestampSigner(hmac.digest(secret, self._text, "sha256"))
+        self._ended_path = folder / "signed-out"
+        self._ended_path.touch(mode=0o600)
+        self._ended = set(self._ended_path.read_bytes().split())
         self._wrong: deque[tuple[float, str]] = deque(maxlen=TRIES_IN_ALL)
 
     def locked_out(self, address: str) -> bool:
@@ -44,9 +49,22 @@ class Password:
         if self.locked_out(address):
             return None
         if hmac.compare_digest(text.encode(), self._text):
-            return self._signer.sign("operator").decode()
+            return self._signer.sign(secrets.token_hex(8)).decode()
         self._wrong.append((self._now(), address))
         return None
 
     def admits(self, given_pass: str) -> bool:
-        return self._signer.validate(given_pass, max_age=PASS_S)
+        signed = self._signer.validate(given_pass, max_age=PASS_S)
+        return signed and _fingerprint(given_pass) not in self._ended
+
+    def sign_out(self, given_pass: str) -> None:
+        """End a pass, in every tab and copy that holds it."""
+        if self.admits(given_pass):
+            self._ended.add(fingerprint := _fingerprint(given_pass))
+            with self._ended_path.open("ab") as file:
+                file.write(b"\n" + fingerprint)
+
+
+def _fingerprint(given_pass: str) -> bytes:
+    """Of the part that is signed, since the signature itself can be spelled in several ways."""
+    return hashlib.sha256(given_pass.rpartition(".")[0].encode()).hexdigest().encode()
