@@ -10,6 +10,7 @@ COAGULANTS: dict[str, dict[str, float]] = {
     "ferric_chloride": {"dry": 0.925, "metal": 2.69, "product": 0.37},  # 40%
     "ferric_sulfate": {"dry": 0.751, "metal": 2.69, "product": 0.32},  # 12% iron
     "pacl": {"dry": 0.88, "metal": 1.66, "product": 0.088},  # dry is as Al2O3; 10%
+    "ach": {"dry": 0.49, "metal": 0.93, "product": 0.113},  # dry is as Al2O3; 23%
 }
 
 # The alkalinity that each gives. An acid takes it away.
