@@ -1,9 +1,9 @@
-"""Modbus RTU frames on an RS-485 bus that other units share."""
+"""Modbus RTU frames, for the server and for the probe bus's master."""
 
 import struct
 
 from flocboard.clock import ticks_since
-from flocboard.compat import const, micropython, ptr8
+from flocboard.compat import micropython, ptr8
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
 BROADCAST = 0
 READ_HOLDING, READ_INPUT, WRITE_ONE, WRITE_MANY = 3, 4, 6, 16
-_LONGEST = const(256)
+LONGEST = 256  # bytes in a frame
+EXCEPTION_BIT = 0x80
 
 
 @micropython.viper
@@ -25,8 +26,36 @@ def crc16(data: ptr8, length: int) -> int:
     return crc
 
 
-def sealed(reply: bytes) -> bytes:
-    return reply + struct.pack("<H", crc16(reply, len(reply)))
+def sealed(frame: bytes) -> bytes:
+    return frame + struct.pack("<H", crc16(frame, len(frame)))
+
+
+def gap_ms(baud: int) -> int:
+    """The silence that ends a frame: 3.5 characters, and at least 2 ms."""
+    return max(2, 38500 // baud + 1)
+
+
+def read_request(address: int, function: int, start: int, count: int) -> bytes:
+    return sealed(struct.pack(">BBHH", address, function, start, count))
+
+
+def answer_in(heard: bytes, request: bytes) -> bytes | int | None:
+    """The registers that a read asked for, or its exception code, among any stray bytes."""
+    address, function, size = request[0], request[1], 2 * request[5]
+    if frame := _frame_in(heard, bytes([address, function, size]), size + 5):
+        return frame[3:-2]
+    frame = _frame_in(heard, bytes([address, function | EXCEPTION_BIT]), 5)
+    return frame[2] if frame else None
+
+
+def _frame_in(heard: bytes, head: bytes, length: int) -> bytes | None:
+    at = heard.find(head)
+    while 0 <= at <= len(heard) - length:
+        frame = heard[at : at + length]
+        if not crc16(frame, length):
+            return frame
+        at = heard.find(head, at + 1)
+    return None
 
 
 def request_in(heard: bytes, unit_id: int) -> bytes | None:
@@ -54,11 +83,11 @@ class Listener:
         self._heard_ms = 0
 
     def poll(self, uart: "Serial", spec: dict, now_ms: int) -> bytes | None:
-        """A request for us, once the line has been silent for 3.5 characters, or 2 ms."""
-        data = uart.read(2 * _LONGEST)
+        """A request for us, once the line has been silent for a frame's gap."""
+        data = uart.read(2 * LONGEST)
         if data:
-            self.heard, self._heard_ms = (self.heard + data)[-_LONGEST:], now_ms
-        elif self.heard and ticks_since(self._heard_ms, now_ms) > max(2, 38500 // spec["baud"] + 1):
+            self.heard, self._heard_ms = (self.heard + data)[-LONGEST:], now_ms
+        elif self.heard and ticks_since(self._heard_ms, now_ms) > gap_ms(spec["baud"]):
             heard, self.heard = self.heard, b""
             return request_in(heard, spec["unit_id"])
         return None

@@ -1,0 +1,112 @@
+"""Ask the devices in turn, a round each second, without ever waiting for one.
+
+A reply does not say which registers it holds, so a late one could pass for the next. Three rules
+prevent that. A device that has missed a request is asked nothing else until it answers that one.
+It then has a second in which to say all that it still owes. And where two of a device's requests
+get replies that look alike, each is sent twice, and only the second answer is believed.
+"""
+
+from flocboard.clock import ticks_since
+from flocboard.compat import const
+from flocboard.modbus import rtu
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from flocboard.drivers.interface import Serial
+    from flocboard.probe_bus import Answer, Plan
+
+_ROUND_MS = const(1000)
+_GUEST = const(-1)  # in place of the number of one of the plan's requests
+
+
+class Master:
+    def __init__(self, plan: "Plan", ticks_ms: "Callable[[], int]") -> None:
+        requests = self._requests = plan["requests"]
+        shapes = [(address, function, count) for address, function, _, count in requests]
+        self._has_twin = [shapes.count(shape) > 1 for shape in shapes]
+        self._timeout_ms, self._ticks_ms = plan["timeout_ms"], ticks_ms
+        self._missed: list[int] = []  # a request for each silent device, in the order of retrying
+        self._queue: list[tuple[int, bool]] = []  # requests, and whether to believe the answer
+        self._round_ms: int | None = None
+        self._frame = self._heard = b""  # the request that is out, and what has come since
+        self._sent_ms = 0
+        self.answers: list[Answer] = [None] * len(requests)  # the latest to each request
+        self.fresh: list[int] = []  # requests with a new entry in `answers`. The caller clears it
+        self.noisy = False  # the last request that failed was followed by bytes that made no reply
+        self.guest: list[int] | None = None  # a request from outside the plan, for a spare moment
+        self.guest_answer: Answer = None
+
+    def busy(self) -> bool:
+        return bool(self._queue)
+
+    def poll(self, port: "Serial") -> bool:
+        """Do all that can be done now. Returns whether a round has begun."""
+        began = False
+        while not self._frame or self._hear(port):
+            if not self._queue:
+                began = self._queue_next() or began
+            port.read(2 * rtu.LONGEST)  # it is no answer to what has yet to be asked
+            if not (self._queue and port.is_quiet()):
+                break
+            number = self._queue[0][0]
+            request = self.guest if number == _GUEST and self.guest else self._requests[number]
+            self._frame, self._heard = rtu.read_request(*request), b""
+            port.write(self._frame)
+            self._sent_ms = self._ticks_ms()
+        return began
+
+    def _queue_next(self) -> bool:
+        """A round asks every device that answers and one silent one, so none is kept waiting."""
+        now_ms = self._ticks_ms()
+        if self._round_ms is not None and ticks_since(self._round_ms, now_ms) < _ROUND_MS:
+            if self.guest:
+                self._queue.append((_GUEST, True))
+            return False
+        self._round_ms = now_ms
+        silent = [self._requests[number][0] for number in self._missed]
+        for number, request in enumerate(self._requests):
+            if request[0] not in silent:
+                self._queue += [(number, False)] * self._has_twin[number] + [(number, True)]
+        for number in self._missed[:1]:
+            self._queue.append((number, not self._has_twin[number]))
+        if self.guest:
+            self._queue.append((_GUEST, True))
+        return True
+
+    def _hear(self, port: "Serial") -> bool:
+        """Whether the request that was out has ended, in an answer or a timeout."""
+        answer = None
+        if data := port.read(2 * rtu.LONGEST):
+            self._heard = (self._heard + data)[-rtu.LONGEST :]
+            answer = rtu.answer_in(self._heard, self._frame)
+        if answer is None and ticks_since(self._sent_ms, self._ticks_ms()) < self._timeout_ms:
+            return False
+        number, believed = self._queue.pop(0)
+        if number == _GUEST:
+            self.guest, self.guest_answer = None, answer
+        elif answer is None:
+            self._miss(number)
+        else:
+            self._take(number, answer, believed)
+        self._frame = b""
+        return True
+
+    def _take(self, number: int, answer: "Answer", believed: bool) -> None:
+        if number in self._missed:
+            self._missed.remove(number)
+            self._round_ms = self._ticks_ms()
+        if believed:
+            self.answers[number] = answer
+            self.fresh.append(number)
+
+    def _miss(self, number: int) -> None:
+        self.noisy = bool(self._heard.replace(self._frame, b""))  # an echo is not noise
+        self._missed = [other for other in self._missed if other != number] + [number]
+        address = self._requests[number][0]
+        lost = [other for other, each in enumerate(self._requests) if each[0] == address]
+        self._queue = [each for each in self._queue if each[0] not in lost]
+        for other in lost:
+            self.answers[other] = None
+        self.fresh += lost

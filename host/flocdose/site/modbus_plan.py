@@ -1,0 +1,164 @@
+"""Turn a site's Modbus inputs into the requests that the board polls, and how it reads the replies.
+
+The board knows no device by name. flocboard.probe_bus has the form of the plan.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from flocboard.modbus.rtu import READ_HOLDING
+from flocboard.quantities import FLOW_UNITS_M3_H, QUANTITIES, quantity_of
+from flocdose.errors import InputError
+from flocdose.message import Message
+from flocdose.site import modbus_devices
+
+if TYPE_CHECKING:
+    from flocboard.probe_bus import Field, Plan
+
+_USUAL_BAUD = 9600
+_LOST_S = 8
+_STRUCT_CODES = {"uint16": "H", "int16": "h", "uint32": "I", "int32": "i", "float32": "f"}
+_REGISTER_KEYS = (
+    *("register", "function", "data_type", "byte_order", "scale", "offset"),
+    *("raw_low", "raw_high", "status_register", "status_mask"),
+)
+
+
+def inputs(settings: dict) -> dict[str, dict]:
+    """The sections of the inputs that are on the probe bus, and of the flow meter if it is."""
+    every = settings["inputs"] | {"flow": settings["flow"]}
+    return {name: spec for name, spec in every.items() if spec["kind"] == "modbus"}
+
+
+def plan(settings: dict) -> "Plan | None":
+    on_bus, bus = inputs(settings), settings.get("probe_bus")
+    if bus is None and on_bus:
+        raise _slip(next(iter(on_bus)), "kind", "is modbus, so the site needs a [probe_bus].")
+    if bus is None:
+        return None
+    if not on_bus:
+        raise InputError('probe_bus has no use, since no input has kind = "modbus". Remove it.')
+    _check_addresses(on_bus)
+    requests: list[list[int]] = []
+    fields = {name: _field(name, spec, requests) for name, spec in on_bus.items()}
+    _check_no_two_alike(fields)
+    return {
+        "baud": bus.get("baud") or _devices_baud(on_bus),
+        "parity": bus["parity"],
+        "stop_bits": bus["stop_bits"],
+        "timeout_ms": bus["timeout_ms"],
+        "requests": requests,
+        "fields": fields,
+    }
+
+
+def _slip(name: str, key: str, template: str, *values: object) -> InputError:
+    """An error that begins with the setting's path, by which its line is found."""
+    path = f"{'flow' if name == 'flow' else f'inputs.{name}'}.{key}"
+    return InputError(Message(f"{{{len(values)}}} {template}", *values, path))
+
+
+def _check_addresses(on_bus: dict[str, dict]) -> None:
+    """Several inputs may come from one device, but two devices cannot share an address."""
+    devices: dict[int, str] = {}
+    for name, spec in on_bus.items():
+        if (
+            "device" in spec
+            and devices.setdefault(spec["address"], spec["device"]) != spec["device"]
+        ):
+            fix = "is also that of the {0}. Give each device its own, with its maker's program."
+            raise _slip(name, "address", fix, devices[spec["address"]])
+
+
+def _check_no_two_alike(fields: "dict[str, Field]") -> None:
+    names: dict[tuple[int, int], str] = {}
+    for name, field in fields.items():
+        if (other := names.setdefault((field["request"], field["at"]), name)) != name:
+            fix = "gives the same register of the same device as {0}. Change one of them."
+            raise _slip(name, "address", fix, other)
+
+
+def _devices_baud(on_bus: dict[str, dict]) -> int:
+    named = (modbus_devices.load(spec["device"]) for spec in on_bus.values() if "device" in spec)
+    by_baud = {device.baud: device.title for device in named}
+    if len(by_baud) > 1:
+        raise InputError(
+            Message(
+                "probe_bus.baud is missing, and the devices are sold with different ones: {0}. "
+                "Set them all to one rate with their makers' programs, and give it here.",
+                ", ".join(f"{title} {baud}" for baud, title in by_baud.items()),
+            )
+        )
+    return next(iter(by_baud), _USUAL_BAUD)
+
+
+def _field(name: str, spec: dict, requests: list[list[int]]) -> "Field":
+    """Adds to `requests` those that it needs, its status first."""
+    given, blocks = _from_preset(name, spec) if "device" in spec else (_as_given(name, spec), ())
+    function, code = given.get("function", READ_HOLDING), _STRUCT_CODES[given["data_type"]]
+
+    def place(register: int, count: int) -> tuple[int, int]:
+        """The number of the request that brings these registers, and their first byte in it."""
+        holding = (block for block in blocks if block[0] <= register < sum(block))
+        start, count = next(holding, (register, count))
+        if (request := [spec["address"], function, start, count]) not in requests:
+            requests.append(request)
+        return requests.index(request), 2 * (register - start)
+
+    status = None
+    if "status_register" in given:
+        status = [*place(given["status_register"], 1), given.get("status_mask", 0xFFFF)]
+    order = given.get("byte_order", "ab")
+    request, at = place(given["register"], len(order) // 2)
+    return {
+        "request": request,
+        "at": at,
+        "code": code,
+        "order": [order.index(letter) for letter in sorted(order)],
+        "scale": given.get("scale", 1),
+        "offset": given.get("offset", 0),
+        "raw_low": given.get("raw_low", -1e10),
+        "raw_high": given.get("raw_high", 1e10),
+        "status": status,
+        "lost_s": spec.get("lost_s") or given.get("lost_s", _LOST_S),
+    }
+
+
+def _from_preset(name: str, spec: dict) -> tuple[dict[str, Any], Sequence[Sequence[int]]]:
+    device = modbus_devices.load(spec["device"])
+    for key in _REGISTER_KEYS:
+        if key in spec:
+            raise _slip(name, key, "has no use beside device, which gives the registers.")
+    # An input with a name of the site's own, such as filter_ntu, takes the device's main reading.
+    main = next(iter(device.readings))
+    quantity = quantity_of(name) if quantity_of(name) in QUANTITIES else main
+    if quantity not in device.readings:
+        fix = "is a {0}, which measures only {1}."
+        raise _slip(name, "device", fix, device.title, ", ".join(device.readings))
+    return device.readings[quantity], device.blocks
+
+
+def _as_given(name: str, spec: dict) -> dict[str, Any]:
+    if "register" not in spec:
+        fix = "is missing. Choose from {0}, or else give register and data_type."
+        raise _slip(name, "device", fix, ", ".join(modbus_devices.names()))
+    if "data_type" not in spec:
+        raise _slip(name, "data_type", "is missing. Choose from {0}.", ", ".join(_STRUCT_CODES))
+    wide = spec["data_type"].endswith("32")
+    if wide and "byte_order" not in spec:
+        fix = "is missing. It is abcd if the high word comes first, and cdab if the low one does."
+        raise _slip(name, "byte_order", fix)
+    if not wide and "byte_order" in spec:
+        raise _slip(name, "byte_order", "has no use with a value of one register. Remove it.")
+    if wide and spec["register"] == 0xFFFF:
+        raise _slip(name, "register", "is the last there is, and this value takes two.")
+    if spec.get("scale") == 0:
+        raise _slip(name, "scale", "is 0, so the reading could never change.")
+    if spec.get("raw_low", -1e10) >= spec.get("raw_high", 1e10):
+        raise _slip(name, "raw_low", "must be less than raw_high.")
+    if "status_mask" in spec and "status_register" not in spec:
+        raise _slip(name, "status_mask", "has no use without status_register.")
+    if name != "flow":
+        return spec
+    m3_h = FLOW_UNITS_M3_H[spec["unit"]]
+    return spec | {"scale": spec.get("scale", 1) * m3_h, "offset": spec.get("offset", 0) * m3_h}
