@@ -23,11 +23,11 @@ def need(turbidity=USUAL, ph=7.0, **_):
     return _BY_LOG_NTU * math.log1p(turbidity) + _BY_PH * ph + _CONSTANT
 
 
-def model():
+def model(more_mg_l=0):
     """The need itself, but known only up to TRAINED_NTU."""
     inputs = (Input("turbidity", "NTU", 1, TRAINED_NTU, "log1p"), Input("ph", "pH", 6, 8.5))
     output = Output("dose", "mg/L", 5, 38, "dry", 0, rises_with=("turbidity",))
-    return plant.plane((_BY_LOG_NTU, _BY_PH), _CONSTANT, inputs, output)
+    return plant.plane((_BY_LOG_NTU, _BY_PH), _CONSTANT + more_mg_l, inputs, output)
 
 
 @functools.cache
