@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from tools import unix_port
-from tools.build_image import find_image
+from flocdose.installer import toolchain
+from tools import chip_images, unix_port
 
 
 @pytest.fixture(scope="session")
@@ -21,9 +21,22 @@ def blank_flash(micropython):
     """The flash of a Pico that holds MicroPython and no files."""
     from tools.chip import blank_flash
 
-    if not (uf2 := find_image()):
-        pytest.skip("set FLOCDOSE_UF2 to a MicroPython UF2 for the Pico")
-    return blank_flash(uf2)
+    return blank_flash(_built(chip_images.stock))
+
+
+@pytest.fixture(scope="session")
+def image_flash(blank_flash):
+    """The same Pico, once it has been given the image with the firmware frozen in."""
+    from tools.chip import with_image
+
+    return with_image(blank_flash, _built(chip_images.frozen))
+
+
+def _built(uf2):
+    try:
+        return uf2()
+    except toolchain.Missing as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture

@@ -8,9 +8,8 @@ import argparse
 
 from flocdose.errors import LinkError
 from flocdose.site import heap
+from tools import chip_images, chip_probe, unix_port
 from tools import chip_plant as plant
-from tools import chip_probe, unix_port
-from tools.build_image import require_image
 from tools.chip import ChipError, blank_flash
 
 SITES = {
@@ -84,7 +83,7 @@ def main() -> None:
     parser.add_argument("sites", nargs="*", metavar="SITE", help=", ".join([*SITES, "wear"]))
     parser.add_argument("--least-heap", action="store_true")
     given = parser.parse_args()
-    blank = blank_flash(require_image())
+    blank = blank_flash(chip_images.stock())
     for name in given.sites or [*SITES, "wear"]:
         if name == "wear":
             flash_wear()

@@ -40,10 +40,16 @@ def _raise_uart_interrupts(uart: Any) -> None:
 @cache
 def blank_flash(uf2: Path) -> bytes:
     """The flash of a board that has just been given MicroPython and has formatted itself."""
-    with Chip(b"") as chip:
-        load_uf2(uf2, chip.mcu)
+    with Chip(with_image(b"", uf2)) as chip:
         chip.exec("pass")
         return chip.flash
+
+
+def with_image(flash: bytes, uf2: Path) -> bytes:
+    """The flash once that UF2 has been copied to the board's drive."""
+    chip = Chip(flash)
+    load_uf2(uf2, chip.mcu)
+    return chip.flash
 
 
 def with_files(blank: bytes, files: Mapping[str, bytes]) -> bytes:

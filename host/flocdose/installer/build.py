@@ -7,16 +7,23 @@ from pathlib import Path
 import mpy_cross
 
 from flocdose.errors import InputError
+from flocdose.message import Message
 from flocdose.paths import FIRMWARE_PACKAGE
 from flocdose.words import panel_words
 
 LEAST_RELEASE = (1, 24, 1)  # before it, an RP2 frees the RS-485 bus while the last byte is leaving
-_TYPES_ONLY = FIRMWARE_PACKAGE / "drivers" / "interface.py"
+_TYPES_ONLY = ("contract/settings", "contract/state", "contract/status", "drivers/interface")
 # By their number in bits 10 to 13 of sys.implementation._mpy.
 _ARCHITECTURES = {
     **{4: "armv6m", 5: "armv7m", 6: "armv7em", 7: "armv7emsp", 8: "armv7emdp"},
     **{10: "xtensawin", 11: "rv32imc"},
 }
+
+
+def sources() -> list[Path]:
+    """The modules that go on a board."""
+    types_only = {FIRMWARE_PACKAGE / f"{name}.py" for name in _TYPES_ONLY}
+    return sorted(set(FIRMWARE_PACKAGE.rglob("*.py")) - types_only)
 
 
 def compile_module(source: Path, architecture: str) -> bytes:
@@ -37,7 +44,7 @@ def compile_module(source: Path, architecture: str) -> bytes:
 def compile_firmware(architecture: str) -> dict[str, bytes]:
     """The firmware's packages and the panel's words, by each file's path."""
     files = {}
-    for source in sorted(set(FIRMWARE_PACKAGE.rglob("*.py")) - {_TYPES_ONLY}):
+    for source in sources():
         path = source.relative_to(FIRMWARE_PACKAGE.parent).with_suffix(".mpy")
         files[path.as_posix()] = compile_module(source, architecture)
     return files | panel_words.files()
@@ -55,13 +62,20 @@ def architecture_for(mpy: int, version: tuple[int, ...]) -> str:
     ours, theirs = (header[1], header[2] & 3), (mpy & 0xFF, mpy >> 8 & 3)
     if theirs > ours:
         raise InputError(
-            f"The board has MicroPython {release}, which is newer than this computer's compiler. "
-            "Run `pip install --upgrade mpy-cross`, then install again."
+            Message(
+                "The board has MicroPython {0}, which is newer than this computer's compiler. "
+                "Run `pip install --upgrade mpy-cross`, then install again.",
+                release,
+            )
         )
     if version[:3] < LEAST_RELEASE or theirs < ours or mpy >> 10 & 15 not in _ARCHITECTURES:
         raise InputError(
-            f"The board has MicroPython {release}, which cannot run the firmware. Put the latest "
-            f"release from micropython.org/download on it ({release_name(LEAST_RELEASE)} at "
-            "least), then install again. The board keeps its settings and totals."
+            Message(
+                "The board has MicroPython {0}, which cannot run the firmware. Put the latest "
+                "release from micropython.org/download on it ({1} at "
+                "least), then install again. The board keeps its settings and totals.",
+                release,
+                release_name(LEAST_RELEASE),
+            )
         )
     return _ARCHITECTURES[mpy >> 10 & 15]

@@ -6,13 +6,14 @@ import time
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-from typing import Any
+from typing import Any, Literal
 
 import serial
 from mpremote.transport import TransportError, TransportExecError
 from mpremote.transport_serial import SerialTransport
 
 from flocdose.errors import LinkError
+from flocdose.message import Message
 
 ABANDONED_S = 30
 _CHUNK_BYTES = 1536
@@ -74,6 +75,10 @@ class Repl:
             return False
         return True
 
+    def has_frozen(self, package: str) -> bool:
+        with _board_errors():
+            return f"{package}/".encode() in self._transport.exec("help('modules')")
+
     def load_helpers(self) -> None:
         with _board_errors():
             self._transport.exec(_HELPERS)
@@ -101,11 +106,11 @@ class Repl:
             yield at + len(chunk)
         self.run("f.close()")
 
-    def restart(self) -> None:
+    def restart(self, how: Literal["reset", "bootloader"] = "reset") -> None:
         """Reset the board, whatever the last command was doing. Native USB drops off at once."""
         with suppress(OSError, TransportError, struct.error):
             if self.enter(afresh=False):
-                self._transport.exec_raw_no_follow("import machine\nmachine.reset()")
+                self._transport.exec_raw_no_follow(f"import machine\nmachine.{how}()")
         self._port.close()
 
 
@@ -116,8 +121,10 @@ def _board_errors() -> Iterator[None]:
     except TransportExecError as error:
         cause = error.error_output.strip().splitlines()[-1]
         if "ENOSPC" in cause or cause == "OSError: 28":
-            cause = "its flash is full. Remove files that are not flocdose's, with mpremote"
-        raise LinkError(f"The board could not take the firmware: {cause}.") from None
+            cause = Message(
+                "its flash is full. Remove files that are not flocdose's, with mpremote"
+            )
+        raise LinkError(Message("The board could not take the firmware: {0}.", cause)) from None
     except (TransportError, OSError, struct.error):
         raise LinkError(
             "The board stopped answering during the install. It holds the old firmware or the new "
