@@ -138,3 +138,15 @@ def test_the_model_records_how_it_was_made(train, tmp_path):
 def test_scikit_learns_estimator_checks():
     results = check_estimator(SugenoRegressor(), on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 40
+
+
+def test_each_input_may_have_its_own_count_of_sets(train):
+    frame = HISTORY[:200]
+    model = train(frame, "--method", "grid", "--sets", "2,3,1")[1]
+    assert list(map(len, model.rules.sets)) == [2, 3, 1] and len(model.rules.weights) == 6
+    fitted = SugenoRegressor("grid", sets=[2, 3, 2]).fit(frame[PROBES], frame["dose"])
+    assert list(map(len, fitted.model_.rules.sets)) == [2, 3, 2]
+    for sets, why in (("2,3", "2 counts for 3 inputs"), ("2.5", "a count"), ("2,0,2", "from 1")):
+        assert why in train(frame, "--method", "grid", "--sets", sets, status=2)[0]
+    with pytest.raises(ValueError, match="a whole number"):
+        SugenoRegressor("grid", sets=[2, 2.5, 2]).fit(frame[PROBES], frame["dose"])

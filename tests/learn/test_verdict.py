@@ -38,8 +38,9 @@ def test_repeating_noise_does_not_make_it_look_learned(train, distinct, order):
     noise = HISTORY[PROBES][:distinct].assign(dose=random.uniform(10, 30, distinct).round(1))
     rows = np.tile(np.arange(distinct), 4)
     rows = {"tiled": rows, "shuffled": random.permutation(rows), "held": np.sort(rows)}[order]
-    said = train(noise.iloc[rows], "--method", "pnn")[0]
-    assert "not fit to dose" in said and "no better than a fixed dose" in said
+    said = train(noise.iloc[rows], "--method", "pnn", status=2 * (distinct < 15))[0]
+    assert f"Left out {3 * distinct} rows that other rows repeat" in said
+    assert ("Only 12 rows" if distinct < 15 else "no better than a fixed dose") in said
 
 
 def test_coarse_readings_that_repeat_by_chance_are_all_kept(train):

@@ -1,8 +1,10 @@
 """Files that are easy to misread, or to refuse for the wrong reason."""
 
+import io
 from datetime import date
 
 import pytest
+from PIL import Image
 
 from flocdose.errors import InputError
 from flocdose.records import jar_sheets, read
@@ -266,3 +268,89 @@ def test_a_column_that_the_user_did_not_ask_for_never_stops_a_read(saved, rest, 
 def test_the_clocks_offset_is_kept_where_it_is_stated(saved, zone, offset_min):
     records = read([saved(f"time,ph\n2024-03-13T08:00{zone},7\n")], {"ph": "ph"}, time=["time"])
     assert (records.time[0].hour, records.utc_offset_min) == (8, offset_min)
+
+
+def days(count, month=1, year=2024, dose=20):
+    return "".join(
+        f"{year}-{month:02}-{n:02},{n * n}.5,{dose + n}.2\n" for n in range(1, count + 1)
+    )
+
+
+DAYS = "date,turbidity,dose\n"
+
+
+@pytest.mark.parametrize("columns", [("turbidity", "dose"), ("dose",)])
+@pytest.mark.parametrize(
+    "summary", [",15.67,23.7\n", ",94,142.2\n,15.7,23.7\n", ",1.5,21.2\n,36.5,26.2\n"]
+)
+def test_summaries_with_no_label_are_no_samples(load, columns, summary):
+    records = load(DAYS + days(6) + summary + days(6, 2) + summary, *columns, time="date")
+    assert len(records) == 12 and "of totals or averages" in notes(records)
+
+
+def test_a_second_sample_of_a_day_is_no_summary(load):
+    assert len(load(DAYS + days(6) + ",17.5,23.7\n", "turbidity", "dose", time="date")) == 7
+
+
+@pytest.mark.parametrize(
+    ("foot", "rows"), [("94,142.2", 6), ("\n15.67,23.7", 6), ("15.67,23.7", 7)]
+)
+def test_a_sum_or_a_mean_set_apart_under_bare_numbers_is_no_sample(load, foot, rows):
+    content = "".join(line.partition(",")[2] + "\n" for line in (DAYS + days(6)).splitlines())
+    assert len(load(content + foot + "\n", "turbidity", "dose")) == rows
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Range: 0-80 mS/cm", "Conductivity\nRange: 0 to 80 mS/cm", "Conductivity 0...80 mS/cm"],
+)
+def test_an_instruments_range_gives_its_unit(load, title):
+    records = load(f"{title}\nday,conductivity\n1,13.5\n2,14\n", "conductivity")
+    assert values(records, "conductivity") == [13500, 14000]
+
+
+@pytest.mark.parametrize("channels", [",1,2", "1,2,3", "Channel,4,7"])
+def test_channel_numbers_are_no_sample(load, channels):
+    records = load(f"{DAYS},NTU,mg/L\n{channels}\n{days(3)}", "turbidity", "dose")
+    assert values(records, "dose") == [21.2, 22.2, 23.2]
+
+
+def test_averages_under_the_same_headings_are_skipped_and_columns_are_named_in_full(load):
+    top = ",Turbidity,pH{}\n{},Raw,Raw\n"
+    content = top.format(",,night shift", "Day") + days(6) + ",,\n" + top.format("", "")
+    records = load(content + "Mean of Jan,9,7\n", "turbidity=Turbidity Raw", "ph=pH Raw")
+    assert len(records) == 6
+    assert records.columns == {"turbidity": "Turbidity Raw", "ph": "pH Raw"}
+    assert "ph from 'pH Raw'" in notes(records)
+
+
+def test_lines_that_were_each_saved_as_one_cell(load):
+    content = 'time,ntu,note\n"2024-05-13 06:00,1.5,""a, b"""\n"2024-05-13 07:00,2.5,""c"""\n'
+    assert values(load(content + "2024-05-13 08:00,3.5,\n", "ntu"), "ntu") == [1.5, 2.5, 3.5]
+    assert values(load('ntu\n"1,5"\n"2,5"\n', "ntu"), "ntu") == [1.5, 2.5]
+
+
+def test_a_sheet_that_kept_the_dates_of_another_is_named(load):
+    files = [DAYS + days(6), DAYS + days(6, year=2025), DAYS + days(6, dose=30)]
+    with pytest.raises(InputError, match=r"log2.csv repeats the dates of .*log0.csv with other"):
+        load(files, "turbidity", "dose", time="date").in_time_order()
+    overlapping = load([DAYS + days(6), DAYS + days(8)], "turbidity", "dose", time="date")
+    assert len(overlapping.in_time_order()) == 14
+
+
+def test_settled_water_of_zero_was_not_measured(load):
+    records = load("ntu,dose,settled\n5,8,0\n6,14,0.5\n7,9,\n8,9,3\n", "ntu", "dose", "settled")
+    kept = jar_sheets.best_jars(records, "dose", ["ntu"], 1)
+    assert values(kept, "dose") == [14]
+    assert "Left out 2 rows whose settled turbidity is 0 or blank" in notes(kept)
+    assert "(lines 2 and 4)" in notes(kept)
+
+
+def test_one_column_is_not_two_inputs(refused):
+    refused("'NTU' cannot be both turbidity and ph", "NTU,x\n5,1\n", "turbidity=NTU", "ph=ntu")
+
+
+@pytest.mark.parametrize("kind", ["gif", "png", "jpeg", "bmp", "tiff", "webp", "pdf"])
+def test_a_picture_is_not_a_table(refused, kind):
+    Image.linear_gradient("L").save(picture := io.BytesIO(), kind)
+    refused("is not a table", picture.getvalue(), "ph")

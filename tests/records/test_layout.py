@@ -130,7 +130,7 @@ def test_a_row_with_shifted_cells_gives_no_numbers(load, refused):
         ("'pH#1', 'pH#2'", "pH,pH\n7,8\n"),
         ("line 3 starts a second table", HEAD + ONE + "time,ph,turbidity\n" + TWO),
         ("line 3 opens a quote", 'ph,note\n7,rain\n8,"\n9,"\n6,\n'),
-        ("one column for each tag", "tag,value\nph,7\nntu,3\nph,7.1\n"),
+        ("no times to join them on", "tag,value\nph,7\nntu,3\nph,7.1\n"),
         ("web or XML page", "<html><table></table></html>"),
         ("Unpack it", b"\x1f\x8b\x08\0"),
         ("JSON array", '[{"ph": 7}]'),

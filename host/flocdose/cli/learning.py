@@ -1,5 +1,6 @@
 """The options that the commands which learn from records share."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -103,6 +104,14 @@ def parse_steps(steps: str | None) -> tuple[float, ...]:
     return tuple(
         number("--steps", step.strip()) for step in (steps or "").split(",") if step.strip()
     )
+
+
+def parse_sets(sets: str | None) -> list[int] | None:
+    if sets is not None and not re.fullmatch(r" *[0-9]{1,9}( *[, x] *[0-9]{1,9})* *", sets):
+        raise InputError(
+            f"--sets must be a count, or one for each input such as 2,3,2, not {sets}."
+        )
+    return None if sets is None else [int(count) for count in re.findall("[0-9]+", sets)]
 
 
 def source_of(

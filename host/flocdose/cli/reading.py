@@ -32,7 +32,7 @@ Inputs = Annotated[
     typer.Option(
         "--input",
         metavar="NAME[=COLUMN]",
-        help="A reading and the column that holds it; give one for each. These names carry a "
+        help="A reading and the column or tag that holds it; give one for each. These names carry a "
         f"unit and a plausible range: {', '.join(QUANTITIES)}.",
     ),
 ]
@@ -100,6 +100,14 @@ def _read_options(
             help='A rare spelling of the time, in strftime codes, such as "%d%m%y %H%M".',
         ),
     ] = None,
+    max_age: Annotated[
+        float | None,
+        typer.Option(
+            metavar="MINUTES",
+            help="For a historian's tags: how old a reading may be and still be joined to a row. "
+            "Default: three of its usual intervals.",
+        ),
+    ] = None,
 ) -> ReadOptions:
     for given in unit or ():
         if "=" not in given:
@@ -112,6 +120,7 @@ def _read_options(
         time_zone=time_zone,
         encoding=encoding,
         time_format=time_format,
+        max_age_s=None if max_age is None else 60 * max_age,
     )
 
 

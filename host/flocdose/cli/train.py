@@ -50,7 +50,9 @@ def command(
         str,
         _option("NAME", "auto (the default), grid, subtractive, fcm, linear, pnn, mlp, deep-mlp."),
     ] = "auto",
-    sets: Annotated[int | None, _option("N", "grid: sets for each input.")] = None,
+    sets: Annotated[
+        str | None, _option("N[,N...]", "grid: sets for every input, or for each in turn.")
+    ] = None,
     rules: Annotated[int | None, _option("N", "fcm, pnn and the networks: rules.")] = None,
     shape: Annotated[str, _option("gauss|bell", "The shape of the sets.")] = "gauss",
     consequents: Annotated[str, _option("linear|constant", "What each rule gives.")] = "linear",
@@ -83,7 +85,7 @@ def command(
         shape=shape,
         consequents=consequents,
         tuner=tuner,
-        sets=sets,
+        sets=learning.parse_sets(sets),
         rules=rules,
         epochs=epochs,
         penalty=penalty,

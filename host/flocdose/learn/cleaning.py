@@ -98,14 +98,8 @@ def copies(samples: Samples) -> Mask:
 
 
 def without_copies(samples: Samples) -> Samples:
-    """Count a repeated row once, so that no model is scored on a row that it has learned.
-
-    A handful of distinct rows stays as it is, and the verdict then says that it cannot tell.
-    """
-    repeated = copies(samples)
-    if (~repeated).sum() < 2 * LEAST_ROWS:
-        return samples
-    return _without(samples, repeated, "that other rows repeat exactly.")
+    """Count a repeated row once, so that no model is scored on a row that it has learned."""
+    return _without(samples, copies(samples), "that other rows repeat exactly.")
 
 
 def without_slips(samples: Samples, output: Output) -> Samples:

@@ -1,5 +1,6 @@
 """The trainer as a scikit-learn estimator."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -28,7 +29,7 @@ class SugenoRegressor(RegressorMixin, BaseEstimator):
         method: str = "auto",
         *,
         target: str = "y",
-        sets: int | None = None,
+        sets: int | Sequence[int] | None = None,
         rules: int | None = None,
         shape: Shape = "gauss",
         consequents: Consequents = "linear",

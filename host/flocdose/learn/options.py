@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral, Real
 from typing import Any, Literal, get_args
+
+import numpy as np
 
 from flocdose.errors import InputError
 from flocdose.model.sugeno import Rules, Shape
@@ -15,6 +18,7 @@ Zeros = Literal["auto", "keep", "drop"]
 MAX_RULES = 729
 
 _WORDS = {"shape": Shape, "consequents": Consequents, "tuner": Tuner, "kind": Kind, "zeros": Zeros}
+_COUNTS = ("sets", "rules", "epochs", "hidden")
 _BOUNDS = {
     "sets": (1, 30),
     "rules": (1, MAX_RULES),
@@ -38,7 +42,7 @@ class Options:
     """None leaves a choice to the method, or to the output's name."""
 
     method: str = "auto"
-    sets: int | None = None  # grid: sets for each input
+    sets: int | Sequence[int] | None = None  # grid: one count for every input, or one for each
     rules: int | None = None  # fcm: clusters; pnn and the networks: rules to end with
     shape: Shape = "gauss"
     consequents: Consequents = "linear"
@@ -64,8 +68,13 @@ class Options:
             if getattr(self, name) not in (*get_args(words), getattr(Options, name)):
                 raise InputError(f"--{name} must be one of {', '.join(get_args(words))}.")
         for name, (low, high) in _BOUNDS.items():
-            if (value := getattr(self, name)) is not None and not low <= value <= high:
-                raise InputError(f"--{name} must be from {low:g} to {high:g}, not {value:g}.")
+            given = getattr(self, name)
+            for value in () if given is None else np.ravel(given) if name == "sets" else [given]:
+                if not isinstance(value, Integral if name in _COUNTS else Real):
+                    kind = "a whole number" if name in _COUNTS else "a number"
+                    raise InputError(f"--{name} must be {kind}, not {value}.")
+                if not low <= float(value) <= high:
+                    raise InputError(f"--{name} must be from {low:g} to {high:g}, not {value:g}.")
         if self.reject > self.accept:
             raise InputError("--reject must not be above --accept.")
         check_interval(self.row_interval_s)

@@ -101,6 +101,7 @@ def read_records(source: Source, options: Options) -> Records:
         optional=[jar_sheets.SETTLED] if source.basin and len(source.files) > 1 else [],
         unasked=signs + [flow] * (flow in columns and flow not in names and not source.flow),
         text=[jar_sheets.SAMPLE] if source.sample else texts,
+        lead=None if source.basin else source.name,  # a basin's delay needs every reading
         options=source.reading,
     )
     records = _allowing_simulated(records, source.simulated)

@@ -28,6 +28,7 @@ _DATE_OR_CLOCK = re.compile(
     r"\d:\d\d|\d[-/.\u5e74]\d\d?[-/.\u6708]\d|^\d\d?[- ][^\W\d]{3,9}\.?[- ]\d\d"
     r"|^[^\W\d]{3,9}\.? \d\d?, \d{4}"
 )
+_CLOCK_ONLY = re.compile(r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]\.? ?m\.?)?", re.I)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,11 @@ def is_value(cell: str) -> bool:
 
 def is_time(cell: str) -> bool:
     return bool(_DATE_OR_CLOCK.search(cell[:30])) and not number(cell)
+
+
+def is_clock(cell: str) -> bool:
+    """Whether a cell holds a time of day and no date."""
+    return bool(_CLOCK_ONLY.fullmatch(cell))
 
 
 def is_words(cell: str) -> bool:

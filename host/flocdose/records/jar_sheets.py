@@ -33,23 +33,27 @@ def best_jars(
     )
     if time is not None:
         time = time.fillna(time.groupby(samples).transform("first"))
-    good = values[SETTLED].between(0, most_ntu) & (values[target] >= 0)
+    measured = _measured(values[SETTLED])
+    good = measured & (values[SETTLED] <= most_ntu) & (values[target] >= 0)
     rank = values[target if is_dose else SETTLED][good]
     chosen = rank.groupby(samples[good]).idxmin().sort_values().to_numpy()
     firsts = samples.drop_duplicates()
-    failed = firsts.index[~firsts.isin(samples[good])]
+    tested = firsts.isin(samples[measured])
+    failed, untested = firsts.index[tested & ~firsts.isin(samples[good])], firsts.index[~tested]
     taken = (
         None if len(firsts) == len(values) else "lowest such dose" if is_dose else "clearest jar"
     )
-    return _reduced(replace(records, values=values, time=time), chosen, failed, most_ntu, taken)
+    found = replace(records, values=values, time=time)
+    return _reduced(found, chosen, failed, untested, most_ntu, taken)
 
 
 def best_columns(
     records: Records, target: str, doses: Mapping[str, float], most_ntu: float
 ) -> Records:
     """The same for a sheet with a row for each sample, and a column of results for each dose."""
-    met = [records.values[name].between(0, most_ntu) for name in doses]
-    lowest = np.where(np.transpose(met), list(doses.values()), np.inf).min(axis=1)
+    measured = records.values[list(doses)].apply(_measured)
+    met, tested = measured & (records.values[list(doses)] <= most_ntu), measured.any(axis=1)
+    lowest = np.where(met, list(doses.values()), np.inf).min(axis=1)
     good, labels = np.isfinite(lowest), records.values.index
     found = replace(
         records,
@@ -57,7 +61,13 @@ def best_columns(
         units=records.units | {target: ""},
         columns=records.columns | {target: ""},
     )
-    return _reduced(found, labels[good], labels[~good], most_ntu, "lowest such dose")
+    failed, untested = labels[tested & ~good], labels[~tested]
+    return _reduced(found, labels[good], failed, untested, most_ntu, "lowest such dose")
+
+
+def _measured(settled_ntu: pd.Series) -> pd.Series:
+    """No water settles to 0 NTU. A sheet has that where nobody measured, or a meter was off."""
+    return settled_ntu > 0
 
 
 def refuse_raw_sheet(records: Records, target: str, inputs: Sequence[str]) -> None:
@@ -104,7 +114,12 @@ def _samples(records: Records, inputs: Sequence[str]) -> pd.Series:
 
 
 def _reduced(
-    records: Records, chosen: pd.Index, failed: pd.Index, most_ntu: float, taken: str | None
+    records: Records,
+    chosen: pd.Index,
+    failed: pd.Index,
+    untested: pd.Index,
+    most_ntu: float,
+    taken: str | None,
 ) -> Records:
     noun = "sample" if taken else "row"
     said = f"Kept {counted(len(chosen), noun)} that settled to {most_ntu:g} NTU or less"
@@ -113,6 +128,11 @@ def _reduced(
         notes.append(
             f"Left out {counted(len(failed), noun)} that did not, the first at "
             f"{records.place(failed[0])}. If they were storms, the model has not learned those."
+        )
+    if len(untested):
+        notes.append(
+            f"Left out {counted(len(untested), noun)} whose settled turbidity is 0 or blank, and "
+            f"so was not measured ({records.places(untested.to_numpy())})."
         )
     time = None if records.time is None else records.time.loc[chosen]
     return replace(records, values=records.values.loc[chosen], time=time, notes=notes)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 RUNNING = "plant flow"  # the name under which a flow is read when it is not an input
+JAR = "jar_mg_l"  # and a column of jar tests, each of which belongs to one row only
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal["point", "comma"]
@@ -19,3 +20,4 @@ class ReadOptions:
     time_zone: str | None = None  # of the file's clock, such as Europe/Paris
     encoding: str | None = None
     time_format: str | None = None  # in strptime's codes, for a rare spelling
+    max_age_s: float | None = None  # of a reading joined on time; by default, from its own spacing

@@ -11,12 +11,14 @@ import pandas as pd
 from flocboard.quantities import DOSE, QUANTITIES
 from flocdose.errors import InputError
 from flocdose.records.cells import by_distinct, quoted
+from flocdose.records.joining import joined
 from flocdose.records.numbers.values import Numbers, convert, read_numbers
 from flocdose.records.options import ReadOptions
 from flocdose.records.rows import Origin, Records
 from flocdose.records.tables.finding import find_tables
 from flocdose.records.tables.headings import Wanted, key
 from flocdose.records.tables.table import Table
+from flocdose.records.times import zones
 from flocdose.records.times.series import time_series
 from flocdose.records.units import stated_basis
 from flocdose.wording import counted
@@ -30,6 +32,7 @@ def read(
     optional: Collection[str] = (),
     unasked: Collection[str] = (),
     text: Collection[str] = (),
+    lead: str | None = None,
     options: ReadOptions = ReadOptions(),  # noqa: B008 (frozen)
 ) -> Records:
     """Read files as one series: one row per data row, in file order.
@@ -39,9 +42,11 @@ def read(
     absent from the result; "time" there does the same for `time`.
     Names in `text` are read as strings ("" when blank), all others as numbers (NaN when blank).
     A name in `unasked` is optional, and is also absent where it is ambiguous or unreadable.
+    Series with times of their own are joined, with a row for each reading of `lead`. By default
+    that is the one with the most readings.
     """
     if unasked:
-        again = partial(read, paths, time=time, text=text, options=options)
+        again = partial(read, paths, time=time, text=text, lead=lead, options=options)
         try:
             return again(columns, optional=[*optional, *unasked])
         except InputError as error:
@@ -60,35 +65,46 @@ def read(
     # Beside a plant's files, what the user says of units and spellings is not about a board's log.
     mixed = not all(table.from_board for table in tables)
     own = [ReadOptions() if mixed and table.from_board else options for table in tables]
-    dated = all(0 < len(t.times) == sum(w.role == "time" for w in t.layout.found) for t in tables)
-    times, utc_offset_min = time_series(tables, own, summary) if dated else (None, None)
+    # Partial tables need their times to be joined, even where the other tables have none.
+    dated = all(map(_has_times, tables))
+    timed = {t: its for t, its in zip(tables, own, strict=True) if dated or t.partial}
+    times, utc_offset_min = time_series(timed, summary) if timed else ({}, None)
     parts = [
         read_numbers(table, [name for name in table.columns if name not in text], its_options)
         for table, its_options in zip(tables, own, strict=True)
     ]
-    headings = {name: c.heading.title for t in tables[::-1] for name, c in t.columns.items()}
+    headings = {name: c.name for t in tables[::-1] for name, c in t.columns.items()}
     headings = {name: headings[name] for name in columns if name in headings}
     numbers = {name: [part[name] for part in parts if name in part] for name in headings}
     units = {name: _common_unit(name, found) if found else "" for name, found in numbers.items()}
-    frames = [_frame(table, part) for table, part in zip(tables, parts, strict=True)]
-    values = pd.concat(frames, ignore_index=True)[list(headings)]
+    frames = {table: _frame(table, part) for table, part in zip(tables, parts, strict=True)}
+    leaders = [lead] if lead in headings else [name for name in headings if name not in optional]
+    frames = joined(frames, times, leaders, options.max_age_s, summary)
+    values = pd.concat(frames.values(), ignore_index=True)[list(headings)]
+    series = None
+    if dated:
+        kept = np.concatenate([times[table][frame.index] for table, frame in frames.items()])
+        series = pd.Series(kept.astype("M8[ns]"), name="time")
+        summary += zones.describe(kept)
     simulated = {t.sheet.name: int(np.sum(t.marks.get("origin") == "simulated")) for t in tables}
     return Records(
         values.fillna(dict.fromkeys(text, "")),
-        times,
+        series,
         units,
         headings,
         [note for each in zip(tables, parts, strict=True) for note in _notes(*each)] + summary,
-        tuple(map(_origin, tables)),
+        tuple(_origin(table, frame) for table, frame in frames.items()),
         {name: basis for name, found in numbers.items() if (basis := _common_basis(name, found))},
         {name: count for name, count in simulated.items() if count},
-        utc_offset_min,
+        utc_offset_min if dated else None,
     )
 
 
 def _check_request(paths: list[Path], names: Collection[str], options: ReadOptions) -> None:
     if not paths:
         raise InputError("Give at least one file to read.")
+    if options.max_age_s is not None and not 0 <= options.max_age_s <= 366 * 86400:
+        raise InputError("--max-age must be from 0 minutes to a year.", "max_age")
     resolved = [path.resolve() for path in paths]
     for at, path in enumerate(resolved):
         if path in resolved[:at]:
@@ -98,9 +114,14 @@ def _check_request(paths: list[Path], names: Collection[str], options: ReadOptio
             raise InputError(f"--unit names {name}, which is not read. Use {', '.join(names)}.")
 
 
-def _origin(table: Table) -> Origin:
+def _has_times(table: Table) -> bool:
+    asked = sum(each.role == "time" for each in table.layout.found)
+    return table.partial or 0 < len(table.times) == asked
+
+
+def _origin(table: Table, frame: pd.DataFrame) -> Origin:
     is_jar_log = table.from_board and DOSE in table.layout.names
-    return Origin(table.sheet.name, table.sheet.row_word, table.lines, is_jar_log)
+    return Origin(table.sheet.name, table.sheet.row_word, table.lines[frame.index], is_jar_log)
 
 
 def _frame(table: Table, numbers: dict[str, Numbers]) -> pd.DataFrame:
@@ -134,8 +155,7 @@ def _common_unit(name: str, found: list[Numbers]) -> str:
         column, row = words[0].column, int(np.argmax(words[0].unreadable))
         raise InputError(
             f"{column.table.place(row)}: {column.title} holds no numbers, only text such as "
-            f"{quoted(column.cells[row])}. Name the column that holds {name}. If the file has a "
-            "row for each tag, export it with one column for each tag.",
+            f"{quoted(column.cells[row])}. Name the column that holds {name}.",
             name,
         )
     stated = [(each, each.unit) for each in found if each.unit and not each.held]

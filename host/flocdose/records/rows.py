@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from flocboard.quantities import DOSE, DOSE_UNIT, QUANTITIES
+from flocdose.errors import InputError
 from flocdose.records.times.zones import newest_first
 from flocdose.wording import counted, listed
 
 _PLAUSIBLE = QUANTITIES | {DOSE: (DOSE_UNIT, 0.0, np.inf)}
+_FEWEST_CLASHES = 3
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Records:
 
     def place(self, label: int) -> str:
         """Where a row is, for a message: 'log.csv line 12'."""
-        return self._places(np.array([label]), named=True)
+        return self.places(np.array([label]), named=True)
 
     def files(self, labels: pd.Index | np.ndarray) -> np.ndarray:
         """Which of the origins each row is from."""
@@ -50,6 +52,7 @@ class Records:
         """Oldest first, keeping the labels. A row with no time stays beside its neighbour."""
         if self.time is None or self.time.is_monotonic_increasing:
             return self
+        self._refuse_copied_dates(self.time)
         times = self.time.ffill().bfill().to_numpy()
         rows = np.arange(len(times))
         # In a file that runs newest first, the later of two rows with one time is the older.
@@ -65,12 +68,33 @@ class Records:
         for why, rows in self._faults(names):
             if (rows := rows & keep).any():
                 labels = np.sort(self.values.index[rows])
-                reasons.append(f"  {len(labels):,} with {why} ({self._places(labels)}).")
+                reasons.append(f"  {len(labels):,} with {why} ({self.places(labels)}).")
                 keep &= ~rows
         if not reasons:
             return self
         total = f"Left out {(~keep).sum():,} of {counted(len(keep), 'row')}:"
         return replace(self._take(np.flatnonzero(keep)), notes=[*self.notes, total, *reasons])
+
+    def _refuse_copied_dates(self, time: pd.Series) -> None:
+        """A new sheet is often a copy of an old one. With its old dates it would count as old."""
+        if len(self.origins) < 2:
+            return
+        contents = pd.util.hash_pandas_object(self.values, index=False)
+        rows = pd.DataFrame({"file": self.files(time.index), "time": time, "content": contents})
+        jar_logs = [at for at, origin in enumerate(self.origins) if origin.is_jar_log]
+        rows = rows[time.notna() & self.values.notna().all(axis=1) & ~rows["file"].isin(jar_logs)]
+        rows["first"] = rows.groupby("time")["file"].transform("min")
+        clash = (rows["first"] < rows["file"]) & ~rows.duplicated(["time", "content"])
+        for file, own in clash.groupby(rows["file"]):
+            if own.sum() >= _FEWEST_CLASHES and own.mean() > 0.5:
+                example = rows.loc[own.idxmax()]
+                raise InputError(
+                    f"{self.origins[file].name} repeats the dates of "
+                    f"{self.origins[example['first']].name} with other values, on "
+                    f"{counted(own.sum(), 'row')} from {example['time']:%Y-%m-%d}. If it was "
+                    "copied from that one, correct its dates. Or leave it out.",
+                    "time",
+                )
 
     def _faults(self, names: Iterable[str]) -> Iterator[tuple[str, np.ndarray]]:
         for name in names:
@@ -87,7 +111,7 @@ class Records:
         if self.time is not None:
             yield "no time", self.time.isna().to_numpy()
 
-    def _places(self, labels: np.ndarray, named: bool = False) -> str:
+    def places(self, labels: np.ndarray, named: bool = False) -> str:
         """Their lines in the first file that has any."""
         if not self.origins:
             return listed("row", (labels + 1).tolist())

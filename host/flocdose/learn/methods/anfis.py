@@ -4,7 +4,9 @@ The latest fifth of the rows picks whatever the options leave open: the penalty,
 number of clusters, and the epoch to keep. Tuned sets are kept only if their gain is beyond luck.
 """
 
+import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from flocdose.learn.rules.layouts import Layout
 from flocdose.learn.rules.tuning import Problem, Solved, tune, voted_penalty, votes
 from flocdose.model.sugeno import Floats
 from flocdose.progress import Progress, part
+from flocdose.wording import counted
 
 RADII = (0.9, 0.7, 0.5, 0.4, 0.3, 0.2)
 CLUSTER_COUNTS = (3, 6, 12)
@@ -35,18 +38,26 @@ _FINAL_CELLS = 3e7
 @dataclass(frozen=True, eq=False)
 class _Candidate:
     layout: Layout
-    chosen: dict[str, float]
+    chosen: dict[str, Any]
 
 
 def fit_grid(x: Floats, y: Floats, options: Options, progress: Progress) -> Fit:
     inputs = x.shape[1]
-    sets = options.sets or (3 if inputs <= 3 else 2)
-    if sets**inputs > MAX_RULES:
+    given = np.ravel((3 if inputs <= 3 else 2) if options.sets is None else options.sets).tolist()
+    if len(given) not in (1, inputs):
         raise InputError(
-            f"{sets} sets on {inputs} inputs make {sets**inputs:,} rules, and the limit is "
+            f"--sets has {len(given)} counts for {counted(inputs, 'input')}. Give one count, or "
+            "one for each input in their order.",
+            "sets",
+        )
+    sets = given * inputs if len(given) == 1 else given
+    if math.prod(sets) > MAX_RULES:
+        raise InputError(
+            f"{' x '.join(map(str, sets))} sets make {math.prod(sets):,} rules, and the limit is "
             f"{MAX_RULES}. Give fewer --sets or inputs, or use --method subtractive."
         )
-    candidate = _Candidate(layouts.grid(inputs, sets, options.shape), {"sets": sets})
+    chosen = {"sets": given[0] if len(given) == 1 else sets}
+    candidate = _Candidate(layouts.grid(sets, options.shape), chosen)
     return _fit([candidate], x, y, options, progress)
 
 
@@ -68,7 +79,9 @@ def fit_fcm(x: Floats, y: Floats, options: Options, progress: Progress) -> Fit:
     points = _points(x, y)
     candidates = []
     asked = options.rules or options.sets
-    for count in (asked,) if asked else CLUSTER_COUNTS:
+    if asked is not None and np.size(asked) != 1:
+        raise InputError("A count of sets for each input is for --method grid.", "sets")
+    for count in CLUSTER_COUNTS if asked is None else np.ravel(asked).tolist():
         centres, sigmas = clustering.c_means(points, count)
         layout = layouts.scatter(centres[:, :-1], sigmas[:, :-1], options.shape)
         candidates.append(_Candidate(layout, {}))

@@ -1,5 +1,6 @@
 """The premise half of a rule base over the unit box, in the form that tuning works on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -115,12 +116,12 @@ class Layout:
         return (x[:, self.owners] - self.parameters[:, 0]) * np.exp(-self.parameters[:, 1])
 
 
-def grid(inputs: int, sets: int, shape: Shape) -> Layout:
-    """Evenly spaced sets that cross at half height, and a rule for every combination of them."""
-    owners = np.repeat(np.arange(inputs), sets)
-    members = np.array(list(product(range(sets), repeat=inputs))) + sets * np.arange(inputs)
-    centres = np.tile(np.linspace(0, 1, sets), inputs)
-    sigmas = np.full(len(owners), 0.5 / max(sets - 1, 1) / _HALF_HEIGHT)
+def grid(sets: Sequence[int], shape: Shape) -> Layout:
+    """So many sets for each input, evenly spaced to cross at half height, in every combination."""
+    owners = np.repeat(np.arange(len(sets)), sets)
+    members = np.array(list(product(*map(range, sets)))) + np.cumsum([0, *sets[:-1]])
+    centres = np.concatenate([np.linspace(0, 1, count) for count in sets])
+    sigmas = 0.5 / np.maximum(np.array(sets)[owners] - 1, 1) / _HALF_HEIGHT
     return Layout.of(owners, members, centres, sigmas, shape)
 
 

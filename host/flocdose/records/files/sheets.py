@@ -1,6 +1,6 @@
 """A grid of text cells: what every kind of file is turned into before it is understood."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -24,7 +24,7 @@ class Block:
     ragged: dict[int, list[str]] = field(default_factory=dict)  # as written, by row
 
 
-@dataclass
+@dataclass(eq=False)
 class Sheet:
     name: str  # as messages call it
     row_word: str  # "line", "row" or "column"
@@ -35,6 +35,31 @@ class Sheet:
 
     def place(self, line: int) -> str:
         return f"{self.name} {self.row_word} {line}"
+
+    def columns(
+        self,
+        separator: str,
+        first: int,
+        width: int,
+        positions: Collection[int],
+        chosen: Callable[[Block], np.ndarray] = lambda block: np.ones(len(block.lines), bool),
+    ) -> tuple[np.ndarray, dict[int, np.ndarray], np.ndarray]:
+        """The lines of the chosen rows, their cells by position, and which rows were too wide.
+
+        The cells of those have shifted, so they are blank.
+        """
+        parts = {at: [np.empty(0, object)] for at in positions}
+        lines, shifted = [np.empty(0, int)], [np.empty(0, bool)]
+        for block in self.blocks(separator, first, width):
+            keep, wider = chosen(block), np.zeros(len(block.lines), bool)
+            wider[[row for row, cells in block.ragged.items() if any(cells[width:])]] = True
+            block.cells[wider] = ""
+            lines.append(block.lines[keep])
+            shifted.append(wider[keep])
+            for at in positions:
+                parts[at].append(block.cells[keep, at])
+        cells = {at: np.concatenate(parts.pop(at)) for at in positions}
+        return np.concatenate(lines), cells, np.concatenate(shifted)
 
     def transposed(self, separator: str) -> "Sheet":
         """The same cells, for a sheet with its names down the side and its days along the top."""

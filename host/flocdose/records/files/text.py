@@ -14,6 +14,7 @@ import pandas as pd
 
 from flocdose.encoding import encoding_of
 from flocdose.errors import InputError
+from flocdose.records.cells import is_value, number
 from flocdose.records.files.json_lines import json_sheet
 from flocdose.records.files.sheets import HEAD_ROWS, Block, Row, Sheet, blocks_of, check_size
 
@@ -21,6 +22,7 @@ MAX_TEXT_MB = 500
 SEPARATORS = "\t;|,"  # where two fit equally well, the earlier is taken
 PIECE = 1 << 19  # characters read at a time, which is also the longest line
 _CELL_LINES = 200  # that a quoted cell may run on for, past the end of a piece
+_QUOTED_LINE = re.compile(r'^\ufeff?"((?:[^"\n]|"")*+)"$', re.M)
 
 _read_csv = partial(pd.read_csv, header=None, dtype=object, na_filter=False, skip_blank_lines=False)
 
@@ -32,6 +34,9 @@ def text_sheet(path: Path, encoding: str | None) -> Sheet:
     start += b"\0" * (len(start) % 2) if start.startswith(b"\xff\xfe") else b""
     pieces = partial(_pieces, path, encoding or encoding_of(start))
     head = next(pieces(), "\n")
+    if _has_quoted_lines(head):
+        pieces = partial(pieces, unquote=True)
+        head = next(pieces())
     if re.match(r"\s*<(!doctype|html|\?xml|table|meta)", head, re.I):
         raise InputError(f"{path} is a web or XML page. Open it in a spreadsheet; save it as CSV.")
     if re.match(r'((#|//|```).*\s*)?(\[\s*)?\{\s*"', head.lstrip()[:1000]):
@@ -54,7 +59,14 @@ def text_sheet(path: Path, encoding: str | None) -> Sheet:
     return Sheet(str(path), "line", heads, blocks, len(head) < PIECE and len(lines) < HEAD_ROWS)
 
 
-def _pieces(path: Path, encoding: str, skip: int = 0) -> Iterator[str]:
+def _has_quoted_lines(head: str) -> bool:
+    """A spreadsheet that expects another separator takes each line as one cell, and saves it so."""
+    inner = (found[1] for found in islice(_QUOTED_LINE.finditer(head), HEAD_ROWS))
+    rows = [re.split(f"[{SEPARATORS}]", line) for line in inner if not number(line)]
+    return sum(len(row) > 1 and any(map(is_value, row)) for row in rows) > 1
+
+
+def _pieces(path: Path, encoding: str, skip: int = 0, unquote: bool = False) -> Iterator[str]:
     """Runs of whole rows, each ended by a newline, after `skip` lines."""
     try:
         with path.open(encoding=encoding, errors="replace") as file:
@@ -67,6 +79,8 @@ def _pieces(path: Path, encoding: str, skip: int = 0) -> Iterator[str]:
                     if quotes % 2:
                         piece += (rest := file.readline(PIECE))
                         quotes += rest.count('"')
+                if unquote:
+                    piece = _QUOTED_LINE.sub(lambda line: line[1].replace('""', '"'), piece)
                 yield piece.replace("\0", "").replace("\ufeff", "").removesuffix("\n") + "\n"
     except (LookupError, UnicodeError) as error:
         raise InputError(f"{path} cannot be read with --encoding {encoding}: {error}.") from None

@@ -9,11 +9,14 @@ from flocdose.records.cells import is_value
 from flocdose.records.files import open_sheets
 from flocdose.records.files.sheets import Sheet
 from flocdose.records.options import ReadOptions
-from flocdose.records.tables.headings import Wanted, matches
+from flocdose.records.tables.headings import TIME, Wanted, matches, refuse_shared
 from flocdose.records.tables.layout import Layout, find_layout
+from flocdose.records.tables.own_times import own_time_tables, with_own_times
+from flocdose.records.tables.sample_rows import sample_table
 from flocdose.records.tables.table import Table
+from flocdose.records.tables.tag_rows import TagRows, tag_rows, tag_tables
 
-_OWN_TIMES = (("date", "time"), ("time",), ("datetime",), ("timestamp",), ("date",), ())
+_OWN_TIMES = (("date", "time"), ("time",), ("datetime",), ("timestamp",), ("date",))
 _FEWEST_TURNED = 3  # samples, for a list of names and values not to pass for a table
 
 
@@ -21,31 +24,44 @@ def find_tables(
     paths: Sequence[Path], wanted: list[Wanted], options: ReadOptions, notes: list[str]
 ) -> list[Table]:
     """The tables with rows in them. `notes` gains a line for each file or sheet that has none."""
+    files = {path: open_sheets(path, options) for path in paths}
     tables: list[Table] = []
+    lacking: list[InputError] = []  # tags that a sheet lacks, though another may have them
     unread: list[str] = []
     renamed: list[InputError] = []  # why each file that was read by the names themselves needed it
-    for path in paths:
-        sheets = open_sheets(path, options)
+    tagged = {sheet: tag_rows(sheet, wanted) for own in files.values() for sheet in own}
+    for path, every in files.items():
+        own, absent_tags = _tag_tables([tagged[sheet] for sheet in every], wanted)
+        tables, lacking = tables + own, lacking + absent_tags
+        sheets = [sheet for sheet in every if not tagged[sheet]]
+        has_tags = len(sheets) < len(every)
         found, problems = _layouts(sheets, wanted)
-        if problems and not found:
-            others = _by_own_names(wanted) if len(paths) > 1 else ()
+        if problems and not found and not has_tags:
+            others = _other_ways(wanted, any(tagged.values())) if len(paths) > 1 else ()
             renamed.append(problems[0])
             attempts = (_layouts(sheets, each) for each in others)
             found, problems = next((each for each in attempts if each[0]), (found, problems))
-        if all(len(head) < 2 for sheet in sheets for head in sheet.heads.values()) and problems:
+        if all(len(head) < 2 for sheet in every for head in sheet.heads.values()) and problems:
             unread.append(f"{path} has no rows of data.")
             continue
-        if problems and (not found or options.sheets):
+        if problems and (not (found or has_tags) or options.sheets):
             raise problems[0]
-        own = [Table(sheet, layout) for sheet, layout in found]
+        own = [table for sheet, layout in found for table in _tables(sheet, layout, wanted)]
         tables += [table for table in own if len(table.lines)]
         unread += [f"{t.sheet.name} has no rows of data." for t in own if not len(t.lines)]
         unread += map(str, problems)
-        unread += [] if found else [f"{path} is empty. Export or save it again."]
+        unread += [] if found or has_tags else [f"{path} is empty. Export or save it again."]
+    joined = {name for table in tables if table.partial for name in table.columns}
+    for problem in lacking:
+        if problem.field not in joined:
+            raise problem
     if not tables:
-        raise InputError(unread[0])
+        raise InputError(unread[0] if unread else f"{paths[0]} has none of the tags.")
+    if joined and (lost := [w.name for w in _required(wanted) if w.name not in joined]):
+        raise InputError(f"{paths[0]} has no readings of {lost[0]}.", lost[0])
     # A heading that no file has is a slip, and only a board's log may join a sheet with no times.
     absent = [w for w in wanted if not any(matches(t.layout.headings, w) for t in tables)]
+    absent = [w for w in absent if not (joined and w.name in (*joined, "time"))]
     timed = [table.from_board for table in tables if table.times]
     undated = len(timed) < len(tables) and any(w.role == "time" and not w.optional for w in wanted)
     if renamed and (any(not each.optional for each in absent) or (undated and not all(timed))):
@@ -57,20 +73,45 @@ def find_tables(
     return tables
 
 
-def _by_own_names(wanted: list[Wanted]) -> Iterator[list[Wanted]]:
-    """What else to look for in a file that lacks the headings given, such as a board's log."""
+def _required(wanted: list[Wanted]) -> list[Wanted]:
+    return [each for each in wanted if each.role != "time" and not each.optional]
+
+
+def _tag_tables(
+    sheets: list[TagRows | None], wanted: list[Wanted]
+) -> tuple[list[Table], list[InputError]]:
+    found = [tag_tables(rows, wanted) for rows in sheets if rows]
+    return [t for tables, _ in found for t in tables], [e for _, errors in found for e in errors]
+
+
+def _tables(sheet: Sheet, layout: Layout, wanted: list[Wanted]) -> list[Table]:
+    refuse_shared(sheet.name, layout.headings, layout.found)
+    if layout.own_times:
+        return own_time_tables(sheet, layout)
+    table = sample_table(sheet, layout)
+    table.partial = any(each.name not in table.columns for each in _required(wanted))
+    return [table]
+
+
+def _other_ways(wanted: list[Wanted], beside_tags: bool) -> Iterator[list[Wanted]]:
+    """What else to look for in a file that lacks the headings given, such as a board's log.
+
+    Beside a historian's tags, a dated sheet may have only some of the columns, such as the doses.
+    """
     named = [replace(w, candidates=(*w.candidates, w.name)) for w in wanted if w.role != "time"]
-    timed = [each for each in wanted if each.role == "time"]
-    yield named + timed
-    for headings in _OWN_TIMES if timed else ():
-        yield named + [Wanted("time", (heading,), "time", False) for heading in headings]
+    given = [each for each in wanted if each.role == "time"]
+    own = [[replace(TIME, candidates=(name,)) for name in names] for names in _OWN_TIMES]
+    for times in (given, *own, []) if given else ([],):
+        yield named + times
+    for times in filter(None, (given, *own)) if beside_tags else ():
+        yield [replace(each, optional=True) for each in named] + times
 
 
 def _layouts(
     sheets: list[Sheet], wanted: list[Wanted]
 ) -> tuple[list[tuple[Sheet, Layout]], list[InputError]]:
     """The sheets that have the columns, and what is wrong with the rest, the nearest miss first."""
-    layouts = [(sheet, layout) for sheet in sheets if (layout := find_layout(sheet, wanted))]
+    layouts = [(s, with_own_times(layout)) for s in sheets if (layout := find_layout(s, wanted))]
     if all(layout.problem() or any(map(is_value, layout.names)) for _, layout in layouts):
         layouts = [_turned(sheet, layout, wanted) for sheet, layout in layouts]
     for sheet, layout in layouts:

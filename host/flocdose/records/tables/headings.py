@@ -3,12 +3,13 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from flocdose.errors import InputError
 from flocdose.records.cells import quoted
-from flocdose.records.options import RUNNING
+from flocdose.records.options import JAR, RUNNING
 from flocdose.records.units import HELD_IN, Unit, split_heading, stated_unit
 
 
@@ -23,6 +24,9 @@ class Wanted:
     def option(self) -> str:
         own = {"time": "--time COLUMN", RUNNING: "--flow COLUMN"}
         return own.get(self.name, f"{self.name}=COLUMN")
+
+
+TIME = Wanted("time", ("time",), "time", optional=False)
 
 
 @dataclass(frozen=True)
@@ -97,7 +101,15 @@ def _matches(headings: Sequence[Heading], candidate: str, name: str) -> list[int
     return next(filter(None, fitting), [])
 
 
-def not_found(headings: Sequence[Heading], wanted: Wanted) -> str:
+def own_name(headings: Sequence[Heading], at: int) -> str:
+    """The shortest name that finds this column alone, with the row above or below if need be."""
+    own = headings[at]
+    names = [own.title, f"{own.group} {own.text}", *(f"{own.text} {cell}" for cell in own.below)]
+    alone = (name.strip() for name in names if _matches(headings, name, "") == [at])
+    return next(alone, f"{own.title}#{[each.title for each in headings[:at]].count(own.title) + 1}")
+
+
+def not_found(headings: Sequence[Heading], wanted: Wanted, noun: str = "column") -> str:
     """The end of a message that starts with a file's name."""
     titles = list(dict.fromkeys(heading.title for heading in headings if heading.title))
     sought = key(wanted.candidates[0])
@@ -109,21 +121,33 @@ def not_found(headings: Sequence[Heading], wanted: Wanted) -> str:
     near = sorted((t for t in titles[:500] if likeness(t) >= 0.6), key=likeness, reverse=True)[:6]
     shown = near or titles[:25]
     listed = ", ".join(map(quoted, shown)) + ("" if near or shown == titles else ", ...")
-    message = f"has no column {' or '.join(map(quoted, dict.fromkeys(wanted.candidates)))}. "
+    message = f"has no {noun} {' or '.join(map(quoted, dict.fromkeys(wanted.candidates)))}. "
     message += f"{'The nearest are' if near else 'It has'} {listed}. "
     if not "".join(wanted.candidates).isascii():
         message += "If those look garbled, give --encoding. "
-    return message + f"Name the right one with {wanted.option}."
+    return message + f"Name the right one with {wanted.option.replace('COLUMN', noun.upper())}."
 
 
 def ambiguous(headings: Sequence[Heading], wanted: Wanted, found: Sequence[int]) -> str:
     """The end of a message that starts with a file's name."""
-    titles = [headings[at].title for at in found]
-    choices = [
-        title if titles.count(title) == 1 else f"{title}#{titles[: nth + 1].count(title)}"
-        for nth, title in enumerate(titles)
-    ]
+    choices = [own_name(headings, at) for at in found]
     return (
         f"has {len(found)} columns that could be {wanted.name}. With {wanted.option}, name one "
         f"of {', '.join(map(quoted, choices))} (counted from the left)."
     )
+
+
+def refuse_shared(
+    sheet: str, headings: Sequence[Heading], found: Mapping[Wanted, Sequence[int]]
+) -> None:
+    """One column cannot be two readings. It may also serve as the jar tests, or as the flow."""
+    taken: dict[int, str] = {}
+    for wanted, positions in found.items():
+        if wanted.role == "number" and not wanted.optional and wanted.name not in (JAR, RUNNING):
+            for at in positions:
+                if (other := taken.setdefault(at, wanted.name)) != wanted.name:
+                    raise InputError(
+                        f"{sheet}: {quoted(headings[at].title)} cannot be both {other} and "
+                        f"{wanted.name}. Choose a column for each.",
+                        wanted.name,
+                    )

@@ -4,12 +4,12 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, takewhile, zip_longest
+from itertools import accumulate, pairwise, takewhile, zip_longest
 
 from flocdose.errors import InputError
-from flocdose.records.cells import LONGEST, is_value, is_words, quoted
+from flocdose.records.cells import LONGEST, is_time, is_value, is_words
 from flocdose.records.files.sheets import Row, Sheet
-from flocdose.records.tables.headings import Heading, Wanted, ambiguous, key, matches, not_found
+from flocdose.records.tables.headings import Heading, Wanted, ambiguous, matches, not_found
 
 SAMPLE_ROWS = 30
 
@@ -25,6 +25,12 @@ class Layout:
     preamble: list[list[str]]  # every row before the data
     sample: list[list[str]]  # the first rows of data
     remarks: deque[tuple[str, ...]] = field(default_factory=lambda: deque(maxlen=10))  # the last
+    own_times: dict[int, int] = field(default_factory=dict)  # by value column, if each has its own
+
+    @property
+    def body(self) -> tuple[str, int, int]:
+        """The separator, the first line and the count of headings, as a sheet is asked for rows."""
+        return self.separator, self.first, len(self.headings)
 
     @property
     def width(self) -> int:
@@ -52,12 +58,6 @@ class Layout:
     def _why_absent(self, wanted: Wanted) -> str:
         if not any(is_words(heading.title) for heading in self.headings):
             return "has no row of column names. Add one above the data."
-        sought = set(map(key, wanted.candidates))
-        if sum(key(cell) in sought for row in self.sample for cell in row) > 1:
-            return (
-                f"has {quoted(wanted.candidates[0])} in its rows, not as a column. Export it with "
-                "one column for each tag or parameter (often called wide or pivoted)."
-            )
         return not_found(self.headings, wanted)
 
 
@@ -110,6 +110,7 @@ def _layout(separator: str, rows: list[Row], index: int, above: list[str]) -> La
     after = [row for _, row in rows[index + 1 : index + 1 + SAMPLE_ROWS]]
     data = [row for row in after if any(map(is_value, row))]
     below = list(takewhile(lambda row: _describes_columns(row, data), after[:6]))
+    data = [row for row in after[len(below) :] if any(map(is_value, row))]
     if any(map(is_value, above)) or sum(map(bool, above)) < 2:
         above = []
     above = (above + [""] * len(cells))[: len(cells)]
@@ -123,7 +124,9 @@ def _layout(separator: str, rows: list[Row], index: int, above: list[str]) -> La
 
 
 def _describes_columns(row: list[str], data: list[list[str]]) -> bool:
-    """Whether a row under the headings holds units, tags or formats."""
+    """Whether a row under the headings holds units, tags, formats or channel numbers."""
+    if _numbers_channels(row, data):
+        return True
     if any(is_value(cell) and not re.fullmatch(r"1/c?m", cell) for cell in row):
         return False
     if all(re.fullmatch(r"[-=_]{4,}", cell) for cell in row):  # a ruled line
@@ -131,6 +134,15 @@ def _describes_columns(row: list[str], data: list[list[str]]) -> bool:
     if len(row) > 2 and {*row, ""} == {"", "-"}:  # no units, unless dashes mark missing values
         return "" in row or not any("-" in sample for sample in data)
     return any(is_words(cell) and holds_values(data, at) for at, cell in enumerate(row))
+
+
+def _numbers_channels(row: list[str], data: list[list[str]]) -> bool:
+    """Small whole numbers that rise from left to right, with no time where the samples have one."""
+    values = list(filter(is_value, row))
+    if not (values and all(re.fullmatch("[0-9][0-9]?", cell) for cell in values)):
+        return False
+    dated = sum(any(map(is_time, sample)) for sample in data) > len(data) / 2
+    return dated and all(int(left) < int(right) for left, right in pairwise(values))
 
 
 def holds_values(rows: list[list[str]], position: int) -> bool:

@@ -77,6 +77,8 @@ class RowKinds:
             return "repeating the headings"
         words = [at for at, cell in enumerate(cells) if is_words(cell)]
         values = [at for at, cell in enumerate(cells) if is_value(cell)]
+        if len(words) > 1 and not values and self._repeats_headings(cells, words):
+            return "repeating the headings"
         readings = any(at in self.roles for at in values)
         if len(words) == 1 and not values:
             self.layout.remarks.append(cells)
@@ -108,6 +110,11 @@ class RowKinds:
         self.headed = len(cells) if adds else self.headed
         return adds
 
+    def _repeats_headings(self, cells: tuple[str, ...], words: list[int]) -> bool:
+        """Whether its words stand as in a row above the data, perhaps with some left out."""
+        rows = (row for row in self.preamble if len(row) > words[-1])
+        return any(all(key(cells[at]) == key(row[at]) for at in words) for row in rows)
+
     def _is_summary(self, cells: tuple[str, ...], line: int) -> bool:
         for at in self.label_columns:
             if at < len(cells) and (label := _SUMMARY.match(cells[at])):
@@ -132,8 +139,6 @@ class RowKinds:
             return
         headings = [Heading(cell) for cell in cells]
         again = all(matches(headings, each) for each, found in self.layout.found.items() if found)
-        if again and list(map(key, cells)) in [list(map(key, row)) for row in self.preamble]:
-            return
         if again or any(unit_named(cells[at]) for at in misplaced):
             raise InputError(
                 f"{self.sheet.place(line)} starts a second table, with other columns or units. "

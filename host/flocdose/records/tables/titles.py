@@ -8,14 +8,19 @@ from flocdose.records.tables.layout import Layout
 from flocdose.records.units import HELD_IN, Unit, split_heading, unit_named
 
 _UNIT_LABEL = r"(?:units?|uom|einheit|unit\u00e9s?|unidad(?:es)?)\b"
+_RANGE_LABEL = r"(?:(?:measur\w+ )?range|span|scale|(?:mess)?bereich|rango|plage)\b"
+_LABEL = rf"(?:{_UNIT_LABEL}|{_RANGE_LABEL})"  # of a line that may give a unit
+_RANGE = r"[-+]?[\d.,]+ ?(?:-|\u2013|~|\.{2,3}|to|a|bis) ?[-+]?[\d.,]+"
 _DATE_LABEL = r"(?:date|day|datum|fecha|data|d\u00eda|\u65e5\u671f)\b"
 _LINES_AFTER_NAME = 3
 
 
 def unit_above(layout: Layout, heading: Heading, name: str) -> Unit | None:
     """The unit in the column's own cells higher up, or after its name, or in a list of units."""
-    kind, at = HELD_IN.get(name), layout.headings.index(heading)
-    rows = [row for row in layout.titles if sum(map(bool, row)) > 1 and len(row) > at]
+    kind, rows = HELD_IN.get(name), []
+    if heading in layout.headings:  # a tag has no column of its own
+        at = layout.headings.index(heading)
+        rows = [row for row in layout.titles if sum(map(bool, row)) > 1 and len(row) > at]
     for row in rows:
         labelled = re.match(rf"\W*{_UNIT_LABEL}\W*$", row[0], re.I)
         if labelled and len(row) == len(layout.headings) and (unit := unit_named(row[at], name)):
@@ -28,23 +33,29 @@ def unit_above(layout: Layout, heading: Heading, name: str) -> Unit | None:
     for mention, after in zip(parts[1::2], parts[2::2], strict=True):
         if mention.lower() in own:
             line, *below = after.split("\n")[: _LINES_AFTER_NAME + 1]
-            lines = [line, *(each for each in below if re.match(rf"\W*{_UNIT_LABEL}", each, re.I))]
+            lines = [line, *(each for each in below if re.match(rf"\W*{_LABEL}", each, re.I))]
             for unit in _units(" \t".join(lines), name):
                 if unit.kind == (kind or unit.kind):
                     return unit
-            if len(lines) > 1 and (other := _units(lines[1], name)):
+            stated = [each for each in lines[1:] if re.match(rf"\W*{_UNIT_LABEL}", each, re.I)]
+            if stated and (other := _units(stated[0], name)):
                 return other[0]
     if kind in (None, "mg/L"):  # many columns share these, so a unit must be tied to its own
         return None
-    listed = _units("\t".join(re.findall(rf"\b{_UNIT_LABEL}.*", text, re.I)), name)
+    listed = _units("\t".join(re.findall(rf"\b{_LABEL}.*", text, re.I)), name)
     listed += filter(None, (unit_named(row[at], name) for row in rows if len(row[at]) > 1))
     found = {unit.scale: unit for unit in listed if unit.kind == kind}
     return found.popitem()[1] if len(found) == 1 else None
 
 
 def _units(text: str, name: str) -> list[Unit]:
-    """The units among words. One after a number belongs to that number: 'capacity 5 MGD'."""
-    phrases = re.split(rf"[\t:=,;()\[\]]|\b(?:in|en|and|is|are|{_UNIT_LABEL})\b", text, flags=re.I)
+    """The units among words.
+
+    One after a single number belongs to that number, as in 'capacity 5 MGD'. One after an
+    instrument's range, as in '0-80 mS/cm', is that of its readings.
+    """
+    breaks = rf"{_RANGE}|[\t:=,;()\[\]]|\b(?:in|en|and|is|are|{_UNIT_LABEL})\b"
+    phrases = re.split(breaks, text, flags=re.I)
     return [unit for phrase in phrases if (unit := unit_named(phrase, name))]
 
 

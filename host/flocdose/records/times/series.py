@@ -1,7 +1,7 @@
 """The times of several tables, as one series."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -17,9 +17,10 @@ _NEW_YEAR = np.timedelta64(300, "D")  # a step this long, in dates with no year,
 
 
 def time_series(
-    tables: Sequence[Table], options: Sequence[ReadOptions], notes: list[str]
-) -> tuple[pd.Series, int | None]:
-    """Every row's time on one steady clock, and its offset from UTC. Options are by table."""
+    tables: Mapping[Table, ReadOptions], notes: list[str]
+) -> tuple[dict[Table, np.ndarray], int | None]:
+    """Each table's times, all on one steady clock, and that clock's offset from UTC."""
+    options = list(tables.values())
     written = list(map(split_times, (table.times for table in tables), options))
     form = next((own.time_format for own in options if own.time_format), None)
     if form and not any(each.formatted for each in written):
@@ -45,8 +46,8 @@ def time_series(
         times[yearless] = _over_new_year(times[yearless])
         notes.append(f"The dates have no year, and are counted here from {NO_YEAR}.")
     times, offset_min = zones.steady(times, np.concatenate(offsets), notes)
-    notes += zones.describe(times)
-    return pd.Series(times.astype("M8[ns]"), name="time"), offset_min
+    ends = np.cumsum([len(each) for each in parts])
+    return dict(zip(tables, np.split(times, ends[:-1]), strict=True)), offset_min
 
 
 def _over_new_year(times: np.ndarray) -> np.ndarray:

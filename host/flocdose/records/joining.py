@@ -1,0 +1,148 @@
+"""Join series that have times of their own, such as a historian's tags, into rows.
+
+One series leads, and gives a row for each of its readings. The others give each row their latest
+reading, unless that is too old. A blank or bad reading counts as the latest, so it ends a hold.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from flocdose.errors import InputError
+from flocdose.records.options import JAR
+from flocdose.records.tables.table import Table
+from flocdose.wording import counted, duration
+
+_HELD_INTERVALS = 3
+_LONGEST_HOLD_S = 3 * 86400  # after which a board, too, says that a laboratory value is overdue
+_BY_HAND_S = 4 * 3600  # readings this far apart are samples, not an instrument's signal
+_SAME_MOMENT = 0.2  # of an interval: tags of one scan or one sample are seldom stamped alike
+_MOST_CLASHES = 0.1  # of a series' times; the hour that comes twice in autumn is fewer
+
+Frames = Mapping[Table, pd.DataFrame]
+
+
+def joined(
+    frames: Frames,
+    times: Mapping[Table, np.ndarray],
+    leaders: Sequence[str],
+    max_age_s: float | None,
+    notes: list[str],
+) -> Frames:
+    """The frames that are whole, and those of the leading series with the others joined to them.
+
+    The rows keep their labels. Of `leaders`, the one with the most readings leads.
+    """
+    partial = {table: frame for table, frame in frames.items() if table.partial}
+    names = dict.fromkeys(name for frame in partial.values() for name in frame)
+    if not (series := {name: _series(name, partial, times) for name in names}):
+        return frames
+    lead = max(series, key=lambda name: (name in leaders and name != JAR, len(series[name])))
+    rows = series.pop(lead)
+    leading = {table: frame for table, frame in partial.items() if lead in frame}
+    added = {
+        name: own for name, own in series.items() if any(name not in f for f in leading.values())
+    }
+    if added:
+        notes.append(f"Joined on time, with a row for each of {len(rows):,} readings of {lead}:")
+    columns = {}
+    for name, readings in added.items():
+        join = _placed if name == JAR else _held
+        columns[name], note = join(readings, rows["at_s"], max_age_s)
+        notes.append(f"  {name}: {note}")
+    result = {
+        table: frame for table, frame in frames.items() if table in leading or not table.partial
+    }
+    for number, table in enumerate(partial):
+        if table in leading:
+            own = (
+                rows[rows["table"] == number]
+                .reset_index(names="place")
+                .set_index("row")
+                .sort_index()
+            )
+            result[table] = (
+                leading[table]
+                .loc[own.index]
+                .assign(
+                    **{name: values[own["place"]].to_numpy() for name, values in columns.items()}
+                )
+            )
+    return result
+
+
+def _series(name: str, frames: Frames, times: Mapping[Table, np.ndarray]) -> pd.DataFrame:
+    """A name's readings from every table, oldest first: at_s, reading, and its table and row."""
+    tables = list(frames)
+    parts = [
+        pd.DataFrame({"at": times[table], "reading": frame[name], "table": number})
+        for number, (table, frame) in enumerate(frames.items())
+        if name in frame
+    ]
+    every = pd.concat(parts).rename_axis("row").reset_index().dropna(subset="at")
+    if every.empty:
+        raise InputError(f"No reading of {name} has a time. Name that column with --time.", "time")
+    every["at_s"] = (every.pop("at") - pd.Timestamp(0)).dt.total_seconds()
+    every = every.sort_values("at_s", kind="stable", ignore_index=True)
+    if not every["at_s"].diff().eq(0).any():
+        return every
+    every = every.drop_duplicates(["at_s", "reading"], ignore_index=True)  # exports may overlap
+    clashes = every[every.duplicated("at_s", keep=False)]
+    if len(clashes) > max(2, _MOST_CLASHES * len(every)):
+        one, other = (
+            tables[each["table"]].place(each["row"]) for each in clashes[:2].to_dict("records")
+        )
+        raise InputError(
+            f"{name} has different readings for one time, as at {one} and {other}, so several "
+            "series may share that name. Export one site or instrument at a time. If the time of "
+            "day is in a column of its own, give --time for it too.",
+            name,
+        )
+    return every
+
+
+def _held(
+    readings: pd.DataFrame, rows_s: pd.Series, max_age_s: float | None
+) -> tuple[pd.Series, str]:
+    """Each row's latest reading, and a note."""
+    usual_s = _usual_s(readings["at_s"])
+    moment_s = _SAME_MOMENT * min(usual_s, _usual_s(rows_s))
+    ahead = pd.DataFrame({"until_s": rows_s + moment_s})
+    latest = pd.merge_asof(ahead, readings, left_on="until_s", right_on="at_s")
+    age_s = rows_s - latest["at_s"]
+    if max_age_s is None:
+        max_age_s = min(_HELD_INTERVALS * usual_s, _LONGEST_HOLD_S)
+        # Where each sample is tested for both, yesterday's result is not this sample's.
+        if usual_s >= _BY_HAND_S and (age_s[age_s <= max_age_s] <= moment_s).mean() > 0.6:
+            max_age_s = moment_s
+    fresh = age_s <= max_age_s
+    note = f"its latest reading, if at most {duration(max_age_s)} old."
+    if not fresh.all():
+        first = pd.Timestamp(rows_s[~fresh].iloc[0], unit="s")
+        note += (
+            f" Blank on {counted((~fresh).sum(), 'row')} that had none, first at "
+            f"{first:%Y-%m-%d %H:%M}. --max-age MINUTES changes the limit."
+        )
+    return latest["reading"].where(fresh), note
+
+
+def _placed(
+    tests: pd.DataFrame, rows_s: pd.Series, max_age_s: float | None
+) -> tuple[pd.Series, str]:
+    """Each jar test on the one row that has its water, and a note."""
+    tests = tests.dropna(subset="reading").reset_index(drop=True)
+    rows = pd.DataFrame({"at_s": rows_s, "reading": rows_s.index})
+    found, _ = _held(rows, tests["at_s"], max_age_s)
+    placed = tests["reading"].groupby(found).last()
+    placed.index = placed.index.astype(int)
+    note = f"{counted(len(placed), 'test')}, each on the latest row before it."
+    if lost := len(tests) - len(placed):
+        note += f" Left out {lost:,} with no such row to itself."
+    return placed.reindex(rows_s.index), note
+
+
+def _usual_s(at_s: pd.Series) -> float:
+    """The interval that nine in ten are within. A tag that is logged on change has no fixed one."""
+    intervals_s = at_s.diff()[lambda each: each > 0]
+    return float(intervals_s.quantile(0.9, interpolation="lower")) if len(intervals_s) else 0.0

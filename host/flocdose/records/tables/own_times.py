@@ -1,0 +1,79 @@
+"""A historian's export in which each tag has a column of times of its own.
+
+The cells on one line then have nothing to do with each other, so each column of times gives a
+table, and the reader joins those.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from flocdose.records.files.sheets import Sheet
+from flocdose.records.tables.column_kinds import date_columns, value_columns, with_clock
+from flocdose.records.tables.headings import TIME, Heading, Wanted
+from flocdose.records.tables.layout import Layout
+from flocdose.records.tables.sample_rows import add_column, needed
+from flocdose.records.tables.table import Table
+
+
+def with_own_times(layout: Layout) -> Layout:
+    """The layout with each value's own column of times, if it is of that shape."""
+    dates = [at for at in date_columns(layout) if _mostly_distinct(layout, with_clock(layout, at))]
+    if len(dates) < 2:
+        return layout
+    values = value_columns(layout)
+    if values and values[0] < dates[0] and values[-1] < dates[-1]:  # each time follows its value
+        owners = {at: min(each for each in dates if each > at) for at in values}
+    else:
+        owners = {at: max(d for d in dates if d < at) for at in values if at > dates[0]}
+    # A tag's name may stand over its times, with "Value" or nothing over its readings.
+    headings, found = list(layout.headings), {}
+    for wanted, positions in layout.found.items():
+        if wanted.role != "time":
+            found[wanted] = [_reading(at, owners) for at in positions]
+            for named, at in zip(positions, found[wanted], strict=True):
+                if named != at:
+                    tag = headings[named].above or headings[named].text
+                    headings[at] = Heading(tag, below=(headings[at].text, *headings[at].below))
+    used = {owners.get(at) for positions in found.values() for at in positions}
+    sizes = Counter(owners.values())
+    # A sheet of samples may have a second date too, such as that of the analysis.
+    if None in used or len(sizes) < 2 or (len(used) < 2 and max(sizes.values()) > 1):
+        return layout
+    return replace(layout, headings=headings, found=found, own_times=owners)
+
+
+def own_time_tables(sheet: Sheet, layout: Layout) -> list[Table]:
+    """One for each column of times that a wanted column has."""
+    groups = defaultdict[int, dict[Wanted, int]](dict)
+    for wanted, positions in layout.found.items():
+        for at in positions:
+            groups[layout.own_times[at]][wanted] = at
+    for dates, found in groups.items():
+        found |= {replace(TIME, candidates=(str(at),)): at for at in with_clock(layout, dates)}
+    positions = {at for found in groups.values() for at in needed(layout, found)}
+    lines, cells, shifted = sheet.columns(*layout.body, positions)
+    tables = []
+    for dates, found in groups.items():
+        rows = cells[dates] != ""
+        table = Table(sheet, layout, lines, partial=True)
+        readings = [cells[at] != "" for wanted, at in found.items() if wanted.role != "time"]
+        table.note(np.any(readings, axis=0) & ~rows, "left out for having no time", "reading")
+        table.note_shifted(shifted)
+        table.lines = lines[rows]
+        own = {at: cells[at][rows] for at in needed(layout, found)}
+        for wanted, at in found.items():
+            add_column(table, wanted, at, own)
+        tables.append(table)
+    return tables
+
+
+def _reading(at: int, owners: dict[int, int]) -> int:
+    """That column, or the first that it gives the times of."""
+    return next((value for value, dates in owners.items() if dates == at), at)
+
+
+def _mostly_distinct(layout: Layout, positions: list[int]) -> bool:
+    times = [cells for cells in zip(*map(layout.cells, positions), strict=False) if any(cells)]
+    return 2 * len(set(times)) > len(times)

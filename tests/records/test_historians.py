@@ -1,0 +1,210 @@
+"""Exports with a tag on each row, or a column of times for each tag."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from flocdose.records import read
+from flocdose.records.files import open_sheets
+from flocdose.records.options import JAR, ReadOptions
+from flocdose.records.tables.layout import find_layout
+from flocdose.records.tables.tag_rows import as_columns
+from tests.records.shown import notes, times, values
+
+START = pd.Timestamp("2024-05-13")
+
+
+def at(minute):
+    return f"{START + pd.Timedelta(minutes=minute):%Y-%m-%d %H:%M:%S}"
+
+
+def export(heading, *rows):
+    """Each row is a tag, a minute and the other cells."""
+    lines = [",".join([tag, at(minute), *map(str, rest)]) for tag, minute, *rest in rows]
+    return "\n".join([heading, *lines, ""])
+
+
+def scans(count=4, **tags):
+    return [(tag, 15 * n, first + n) for n in range(count) for tag, first in tags.items()]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Tag,Time,Value",
+        "VarName,TimeString,VarValue",
+        "parameter_code,time,value",
+        "Analyte,Collected,Result",
+        "Merkki,Aika,Arvo",
+    ],
+)
+def test_tags_are_picked_by_name_and_never_mixed(load, refused, heading):
+    content = export(heading, *scans(RawNTU=10, RawPH=5, Level=60))
+    records = load(content, "turbidity=rawntu", "ph=RawPH")
+    assert values(records, "turbidity") == [10, 11, 12, 13]
+    assert values(records, "ph") == [5, 6, 7, 8]
+    assert times(records)[1] == "2024-05-13 00:15"
+    assert records.place(1).endswith("line 5")
+    assert "Left out 1 other tag: 'Level'" in notes(records)
+    tag, _, value = heading.split(",")
+    refused(f"3 series, told apart by '{tag}'...'RawNTU'", content, f"turbidity={value}")
+
+
+def test_a_tag_may_start_far_down_or_in_another_file(load, refused):
+    first = export("Tag,Time,Value", *scans(1500, Level=0), *scans(**{"Total Flow": 10}))
+    second = export("Tag,Time,Value", *scans(PH=5))
+    records = load([first, second], "flow=Total Flow", "ph", time="time")
+    assert records.values.to_numpy().tolist() == [[10, 5], [11, 6], [12, 7], [13, 8]]
+    refused("no tag 'Flw'...'Total Flow'...flow=TAG", first, "flow=Flw")
+    refused("cannot be both flow and ph", first, "flow=Level", "ph=level")
+
+
+def test_a_reading_holds_until_it_is_stale_and_is_never_taken_from_the_future(load):
+    ph = [("PH", minute, value) for minute, value in ((7, 5), (37, 6), (67, 7), (97, 8))]
+    content = export("Tag,Time,Value", *scans(16, NTU=10), *ph)
+    records = load(content, "turbidity=NTU", "ph")
+    assert values(records, "ph") == [None, 5, 5, 6, 6, 7, 7, *[8] * 6, None, None, None]
+    assert "ph: its latest reading, if at most 90 min old. Blank on 4 rows" in notes(records)
+    records = load(content, "turbidity=NTU", "ph", max_age_s=600)
+    assert values(records, "ph")[:5] == [None, 5, None, 6, None]
+
+
+def test_tags_of_one_scan_or_sample_go_together_though_stamped_apart(load):
+    days = range(0, 6 * 1440, 1440)
+    rows = [("NTU", day, n) for n, day in enumerate(days)]
+    rows += [("PH", day + 20, 5 + n) for n, day in enumerate(days) if n != 3]
+    records = load(export("Test,Date,Result", *rows), "turbidity=NTU", "ph")
+    assert values(records, "ph") == [5, 6, 7, None, 9, 10]
+
+
+@pytest.mark.parametrize(
+    ("heading", "good", "bad"),
+    [
+        ("Quality", "Good", "Bad: sensor failure"),
+        ("Quality", 192, 24),
+        ("Quality", 0, 1),
+        ("Quality", 1, 0),
+        ("StatusCode", "0x00000000", "0x80000000"),
+        ("Validity", 1, 0),
+        ("Good", "True", "False"),
+        ("Questionable", "False", "True"),
+        ("Status", "", "I/O Timeout"),
+    ],
+)
+def test_bad_readings_are_blank_in_every_shape(load, heading, good, bad):
+    rows = [(*row, bad if row[2] in (6, 12) else good) for row in scans(NTU=10, PH=5)]
+    records = load(export(f"Tag,Time,Value,{heading}", *rows), "turbidity=NTU", "ph")
+    assert values(records, "turbidity") == [10, 11, None, 13]
+    assert values(records, "ph") == [5, None, 7, 8]
+    assert f"1 reading read as blank, since '{heading}' says '{bad}' (line 5)" in notes(records)
+    wide = export(f"Shift,Time,NTU,NTU {heading}", *[("A", *row[1:]) for row in rows[::2]])
+    assert values(load(wide, "turbidity=NTU"), "turbidity") == [10, 11, None, 13]
+
+
+def test_a_status_that_is_not_a_quality_drops_nothing(load):
+    content = export(
+        "Shift,Time,Dose,Floc quality,Status", *[("A", n, 9, "bad", n) for n in (0, 1)]
+    )
+    assert values(load(content, "dose"), "dose") == [9, 9]
+
+
+def test_the_unit_column_is_used_even_where_it_changes(load, refused):
+    rows = [("EC", 0, 0.4, "mS/cm"), ("T", 0, 50, "degF"), ("EC", 5, 410, "uS/cm")]
+    content = export("Tag,Time,Value,Units", *rows, ("T", 5, 59, "degF"))
+    records = load(content, "conductivity=EC", "temperature=T")
+    assert records.values.to_numpy().tolist() == [[400, 10], [410, 15]]
+    refused("is in degF, which does not convert to NTU", content, "turbidity=T")
+
+
+def test_one_tag_at_two_places_is_chosen_by_place(load, refused):
+    rows = [
+        ("Turbidity", 60 * n, 1 if n % 2 else 40, "Basin" if n % 2 else "Raw") for n in range(6)
+    ]
+    content = export("Parameter,Date,Result,Location", *rows)
+    refused("told apart by 'Location'...'Raw Turbidity', 'Basin Turbidity'", content, "turbidity")
+    assert values(load(content, "turbidity=Raw Turbidity"), "turbidity") == [40] * 3
+    unnamed = export("Tag,Time,Value", *scans(NTU=1), *scans(NTU=40))
+    refused("different readings for one time...line 2...line 6", unnamed, "turbidity=NTU")
+
+
+def test_exports_that_overlap_count_each_reading_once(load):
+    files = [export("Tag,Time,Value", *scans(count, NTU=10, PH=5)) for count in (3, 4)]
+    assert values(load(files, "turbidity=NTU", "ph"), "ph") == [5, 6, 7, 8]
+
+
+def test_each_jar_test_lands_on_one_row(load):
+    content = export("Tag,Time,Value", *scans(NTU=10), ("Jar", 20, 24), ("Jar", 900, 30))
+    records = load(content, "turbidity=NTU", f"{JAR}=Jar")
+    assert values(records, JAR) == [None, 24, None, None]
+    assert "Left out 1 with no such row" in notes(records)
+
+
+def test_a_sheet_of_doses_is_joined_to_a_historians_water(saved):
+    water = saved(export("Tag,Stamp,Value", *scans(NTU=10, Level=0)))
+    doses = saved(f"Date,Alum\n{at(16)},20\n{at(46)},22\n")
+    records = read([water, doses], {"turbidity": "NTU", "dose": "Alum"}, time=["Date"], lead="dose")
+    assert records.values.to_numpy().tolist() == [[11, 20], [13, 22]]
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [
+        ("Raw Time,Raw,Feed Time,Feed", "{0},{1},{2},{3}"),
+        ("Time,Raw,,Time,Feed", "{0},{1},,{2},{3}"),
+        ("Raw,,Feed,\nTime,Value,Time,Value", "{0},{1},{2},{3}"),
+        ("Raw,When,Feed,When", "{1},{0},{3},{2}"),
+        ("Date,Time,Raw,Date,Time,Feed", "{4},{1},{5},{3}"),
+    ],
+)
+@pytest.mark.parametrize("time", [(), ["Time"]])
+def test_columns_with_their_own_times_are_joined_on_time(saved, heading, row, time):
+    lines = [heading]
+    for n in range(6):
+        own, dose = (at(120 * n), 20 + n) if n < 3 else ("", "")
+        apart = (at(60 * n).replace(" ", ","), own.replace(" ", ",") or ",")
+        lines.append(row.format(at(60 * n), 10 + n, own, dose, *apart))
+    path = saved("\n".join(lines))
+    records = read([path], {"turbidity": "Raw", "dose": "Feed"}, time=time, lead="dose")
+    assert records.values.to_numpy().tolist() == [[10, 20], [12, 21], [14, 22]]
+    assert times(read([path], {"dose": "Feed"}, time=time))[-1] == "2024-05-13 04:00"
+
+
+def test_a_second_date_on_a_sheet_of_samples_changes_nothing(load):
+    rows = [f"{at(1440 * n)},{n},{20 + n},{at(1440 * n + 3000)},7" for n in range(5)]
+    records = load("\n".join(["Taken,NTU,Dose,Entered,By", *rows]), "NTU", "dose", time="Taken")
+    assert values(records, "dose") == [20, 21, 22, 23, 24] and "Joined" not in notes(records)
+
+
+def test_a_person_is_offered_the_tags_as_columns(saved, load):
+    rows = [(*row, "Raw", "NTU") for row in scans(1100, Turb=10)]
+    rows += [("Turb", 0, 1, "Basin", "NTU"), ("pH", 0, 7, "Raw", "")]
+    path = saved(export("Tag,Time,Value,Site,Unit", *rows))
+    (sheet,) = open_sheets(path, ReadOptions())
+    layout = as_columns(sheet, find_layout(sheet, []))
+    assert layout.names == ("Time", "Raw Turb", "Basin Turb", "Raw pH")
+    assert layout.sample[0] == [at(0), "10", "1", "7"] and layout.headings[1].below == ("NTU",)
+    assert values(load(path, f"turbidity={layout.names[2]}"), "turbidity") == [1]
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.permutations(scans(5, A=1, B=100, C=-50)))
+def test_the_order_of_the_rows_does_not_matter(tmp_path_factory, rows):
+    path = tmp_path_factory.mktemp("tags") / "tags.csv"
+    path.write_text(export("Tag,Time,Value", *rows))
+    found = read([path], {"a": "A", "b": "B"}).in_time_order().values.to_numpy()
+    assert np.array_equal(found, np.arange(5)[:, None] + [1, 100])
+
+
+def test_every_command_reads_tags(flocdose, saved, tmp_path):
+    ntu = np.random.default_rng(0).lognormal(3, 0.5, 120).round(1)
+    rows = [("Intake", 15 * n, value) for n, value in enumerate(ntu)]
+    rows += [("Alum", 15 * n, round(5 * np.log(ntu[n]), 2)) for n in range(0, 120, 2)]
+    path, model, out = saved(export("Tag,Stamp,Value", *rows)), tmp_path / "m.json", tmp_path / "o"
+    said = flocdose("train", path, "--target", "Alum", "--input", "turbidity=Intake", "-o", model)
+    assert "a row for each of 60 readings of dose" in said.out
+    flocdose("predict", model, path, "-o", out)
+    assert np.abs(pd.read_csv(out)["prediction"] - 5 * np.log(ntu)).mean() < 0.1
+    flocdose("replay", model, path, "--recorded", "Alum", "-o", out)
+    assert pd.read_csv(out)["turbidity"].tolist() == ntu.tolist()
