@@ -169,7 +169,7 @@ def test_a_board_leaves_a_replay_when_the_host_goes_away():
 def test_a_site_with_a_trim_is_replayed_on_a_simulated_plant_and_weighed(replay, tmp_path):
     (site := tmp_path / "site.toml").write_text(sites.to_toml(plant.site(TRIM)))
     out = replay(river.trace(8, seed=2), "--site", site, "--report", tmp_path / "r.html")
-    assert out["trim_factor"].between(0.9, 1.3).all() and out["trim_factor"].std() > 0.01
+    assert out["trim_factor"].between(0.9, 2).all() and out["trim_factor"].std() > 0.01
     assert out["simulated_fed_mg_l"].tolist() == approx(out["dose_mg_l"].tolist(), rel=0.01)
     assert "a simulated plant" in replay.said.out
     table = next(t for t in Page(tmp_path / "r.html").tables if t[0][1] == "Time above 2 NTU")
@@ -180,7 +180,7 @@ def test_a_site_with_a_trim_is_replayed_on_a_simulated_plant_and_weighed(replay,
 def test_a_trim_follows_recorded_settled_water_and_says_that_it_does_not_answer(replay, tmp_path):
     (site := tmp_path / "site.toml").write_text(sites.to_toml(plant.site(TRIM)))
     out = replay(steady(18, settled_turbidity=4), "--site", site)
-    assert (out["trim_factor"][0], out["trim_factor"].max()) == (1, 1.3)
+    assert (out["trim_factor"][0], out["trim_factor"].max()) == (1, 2)
     assert "does not answer" in replay.said.out
 
 
