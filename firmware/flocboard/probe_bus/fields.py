@@ -6,7 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from flocboard.probe_bus import Answer, Field
 
-SILENT, EXCEPTION, FLAGGED, INVALID = "silent", "exception", "flagged", "invalid"
+SILENT, GARBLED, EXCEPTION = "silent", "garbled", "exception"
+FLAGGED, INVALID = "flagged", "invalid"
 
 
 def decode(field: "Field", answers: "list[Answer]") -> "float | tuple[str, int | None]":

@@ -29,24 +29,23 @@ class Master:
         self._timeout_ms, self._ticks_ms = plan["timeout_ms"], ticks_ms
         self._missed: list[int] = []  # a request for each silent device, in the order of retrying
         self._queue: list[tuple[int, bool]] = []  # requests, and whether to believe the answer
-        self._round_ms: int | None = None
+        self._round_ms = ticks_ms()  # a reply to the master before this one may be on its way
         self._frame = self._heard = b""  # the request that is out, and what has come since
         self._sent_ms = 0
         self.answers: list[Answer] = [None] * len(requests)  # the latest to each request
         self.fresh: list[int] = []  # requests with a new entry in `answers`. The caller clears it
-        self.noisy = False  # the last request that failed was followed by bytes that made no reply
+        self.noisy: set[int] = set()  # silent addresses, after whose request came stray bytes
         self.guest: list[int] | None = None  # a request from outside the plan, for a spare moment
         self.guest_answer: Answer = None
 
     def busy(self) -> bool:
         return bool(self._queue)
 
-    def poll(self, port: "Serial") -> bool:
-        """Do all that can be done now. Returns whether a round has begun."""
-        began = False
+    def poll(self, port: "Serial") -> None:
+        """Do all that can be done now."""
         while not self._frame or self._hear(port):
             if not self._queue:
-                began = self._queue_next() or began
+                self._queue_next()
             port.read(2 * rtu.LONGEST)  # it is no answer to what has yet to be asked
             if not (self._queue and port.is_quiet()):
                 break
@@ -55,25 +54,22 @@ class Master:
             self._frame, self._heard = rtu.read_request(*request), b""
             port.write(self._frame)
             self._sent_ms = self._ticks_ms()
-        return began
 
-    def _queue_next(self) -> bool:
-        """A round asks every device that answers and one silent one, so none is kept waiting."""
-        now_ms = self._ticks_ms()
-        if self._round_ms is not None and ticks_since(self._round_ms, now_ms) < _ROUND_MS:
-            if self.guest:
-                self._queue.append((_GUEST, True))
-            return False
-        self._round_ms = now_ms
+    def _queue_next(self) -> None:
+        if ticks_since(self._round_ms, self._ticks_ms()) >= _ROUND_MS:
+            self._round_ms = self._ticks_ms()
+            self._queue_round()
+        if self.guest:
+            self._queue.append((_GUEST, True))
+
+    def _queue_round(self) -> None:
+        """Every device that answers, and only one silent one, so that none is kept waiting."""
         silent = [self._requests[number][0] for number in self._missed]
         for number, request in enumerate(self._requests):
             if request[0] not in silent:
                 self._queue += [(number, False)] * self._has_twin[number] + [(number, True)]
         for number in self._missed[:1]:
             self._queue.append((number, not self._has_twin[number]))
-        if self.guest:
-            self._queue.append((_GUEST, True))
-        return True
 
     def _hear(self, port: "Serial") -> bool:
         """Whether the request that was out has ended, in an answer or a timeout."""
@@ -102,9 +98,11 @@ class Master:
             self.fresh.append(number)
 
     def _miss(self, number: int) -> None:
-        self.noisy = bool(self._heard.replace(self._frame, b""))  # an echo is not noise
         self._missed = [other for other in self._missed if other != number] + [number]
         address = self._requests[number][0]
+        self.noisy.discard(address)
+        if self._heard.replace(self._frame, b""):  # an echo is not noise
+            self.noisy.add(address)
         lost = [other for other, each in enumerate(self._requests) if each[0] == address]
         self._queue = [each for each in self._queue if each[0] not in lost]
         for other in lost:

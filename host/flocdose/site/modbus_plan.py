@@ -52,6 +52,16 @@ def plan(settings: dict) -> "Plan | None":
     }
 
 
+def usual_requests(address: int) -> list[list[int]]:
+    """What would be sent to that address for the main reading of each preset."""
+    found = set()
+    for name in modbus_devices.names():
+        requests: list[list[int]] = []
+        field = _field("main", {"address": address, "device": name}, requests)
+        found.add(tuple(requests[field["request"]]))
+    return sorted(map(list, found))
+
+
 def _slip(name: str, key: str, template: str, *values: object) -> InputError:
     """An error that begins with the setting's path, by which its line is found."""
     path = f"{'flow' if name == 'flow' else f'inputs.{name}'}.{key}"
