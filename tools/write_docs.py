@@ -51,7 +51,7 @@ def alarm_table() -> Iterator[str]:
     for row in sorted(KINDS, key=lambda row: row[4]):
         kind, severity, flags, delay, bit = row
         name = {"storm": "turbidity.storm", "stopped": "ph_correction.stopped"}.get(kind, kind)
-        name = f"NAME.{kind}" if "{}" in "".join(ADVICE[kind]) else name
+        name = f"NAME.{kind}" if "{0}" in "".join(ADVICE[kind]) else name
         wait = f"{delay} s" if isinstance(delay, int) else f"`{delay}`"
         wait = "its `delay_s`" if kind in ("limit", "settled_turbidity.limit") else wait
         contact = _CONTACT.get(flags & ~alarms.CALLS, "")

@@ -9,6 +9,8 @@ class InputError(ValueError):
     the text has values in it, so that a page can translate it.
     """
 
+    code: str | None = None  # where it is the board that refused
+
     def __init__(self, message: str, field: str | None = None) -> None:
         super().__init__(message)
         self.field = field

@@ -1,12 +1,15 @@
 """Metric or US units, in what is typed and shown. All else is in the standard units."""
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Self
 
 from flocboard.quantities import FLOW_UNITS_M3_H
 from flocdose.errors import InputError
-from flocdose.typed import Typed, number
+from flocdose.message import Message
+from flocdose.typed import Typed, number, out_of_range
+from flocdose.wording import either
 
 GALLON_L = 3.785411784
 POUND_KG = 0.45359237
@@ -58,7 +61,9 @@ class Units:
     def text(self, value: float, unit: str, digits: int = 4) -> str:
         return f"{figure(self.shown(value, unit), digits)} {self.label(unit)}".strip()
 
-    def read(self, typed: Typed, unit: str, what: str, field: str | None = None) -> float:
+    def read(
+        self, typed: Typed, unit: str, what: str, field: str | None = None, most: float = math.inf
+    ) -> float:
         """In the standard unit. A bare number is in the site's, and "500 gal" names its own."""
         label, scales = self.label(unit), _scales(unit)
         if (parts := _AMOUNT.fullmatch(str(typed).strip())) and parts[2] and len(scales) > 1:
@@ -66,18 +71,18 @@ class Units:
             spelt = _SPELLINGS.get(spelt, spelt.replace("\u00b3", "3"))
             label = next((each for each in scales if each.lower() == spelt), "")
             if not label:
-                raise InputError(f"{what} must be in {' or '.join(scales)}.", field)
+                raise InputError(Message("{0} must be in {1}.", what, either(scales)), field)
         size, zero = scales[label]
-        return number(typed, what, field) * size + zero
+        return number(typed, what, field, (most - zero) / size) * size + zero
 
     def read_within(
         self, typed: Typed, unit: str, low: float, high: float, what: str, field: str | None = None
     ) -> float:
         """As `read`, for limits in the standard unit. A limit typed as it is shown passes."""
-        value, slack = self.read(typed, unit, what, field), 1e-5 * (high - low)
+        value, slack = self.read(typed, unit, what, field, high), 1e-5 * (high - low)
         if not low - slack * bool(low) <= value <= high + slack:
             least, most = figure(self.shown(low, unit), 6), self.text(high, unit, 6)
-            raise InputError(f"{what} must be from {least} to {most}.", field)
+            raise out_of_range(what, least, most, field)
         return min(max(value, low), high)
 
     def restate(self, message: str) -> str:

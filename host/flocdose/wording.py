@@ -1,9 +1,9 @@
 """Phrases that messages share."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from flocdose.message import Message
+from flocdose.message import Message, joined
 
 SHOWN = 5
 
@@ -21,6 +21,12 @@ def listed(word: str, lines: Sequence[int], count: int | None = None) -> Message
     if len(shown) == 1:
         return Message(word + " {0}", shown[0])
     return Message(word + "s {0} and {1}", ", ".join(shown[:-1]), shown[-1])
+
+
+def either(choices: Iterable[str]) -> Message:
+    """As "L, gal or m3"."""
+    *others, last = choices
+    return Message("{0} or {1}", joined(others, ", "), last) if others else joined([last])
 
 
 def duration(seconds: float) -> Message:

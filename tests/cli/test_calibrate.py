@@ -81,6 +81,22 @@ def test_a_pump_drawdown(board, guided):
     assert run.rig.board.pins[PUMP] == 0
 
 
+def test_a_typo_in_one_run_costs_no_other(board, guided):
+    run = board(speed=20)
+    run("mode", "off")
+    answers = [answer for drawn in (0.1, 30, 6, 9) for answer in ("y", drawn)]
+    said = guided(run, "pump", *answers, "2", "3", options=["--seconds", 3])
+    assert "that of run 2 looks wrong" in said and "60 mL/min at duty 0.337, 120 mL/min" in said
+
+
+def test_a_curve_too_small_for_the_fallback_dose_is_challenged(board):
+    run = board({"pumps.coagulant.curve": [[0.1, 4], [1, 40]]})
+    points = "--point", "0.1=2.5", "--point", "0.5=12", "--point", "1=23"
+    assert "pump gives 1.38 L/h at most" in run("calibrate", "pump", *points, status=2)
+    assert "coagulant: not calibrated" in run("calibrate")
+    assert "23 mL/min at duty 1" in run("calibrate", "pump", *points, "--yes")
+
+
 def test_a_standby_pump_has_its_own_curve(board, guided):
     run, pins = board(LOOPS, speed=20), []
     run("mode", "off")

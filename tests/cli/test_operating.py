@@ -24,7 +24,7 @@ def test_modes(board):
     assert "for 5 min more" in run("mode", "HAND", "--dose", 30, "--minutes", 5)
     assert run.status()["dose_mg_l"] == 30
     assert "Add --yes" in run("mode", "hand", "--dose", 6, status=2)
-    assert "--minutes: The time in Hand must be from 0 to 240 minutes" in run(
+    assert "--minutes: The time in Hand must be from 0 to 240 min" in run(
         "mode", "hand", "--minutes", 300, status=2
     )
     assert "--dose: The dose must be from 5 to 60" in run(
@@ -53,10 +53,10 @@ def test_flash_shows_both_doses_and_rollback_undoes_it(board, model_file):
 def test_a_model_keeps_its_name_and_date_through_a_rollback(board, model_file):
     run, path = board(), model_file(plus=1)
     os.utime(path, (0, datetime(2026, 3, 9, 12).timestamp()))
-    assert f"({path.stem}, 2026-03-09)" in run("flash", path)
+    assert f"{path.stem} (2026-03-09)" in run("flash", path)
     run("flash", model_file(plus=2), "--name", "Crecida\x1b[2J de oto\u00f1o " * 9)
     assert run.status()["model_name"] == "Crecida [2J de oto\u00f1o Crecida [2J"
-    assert f"({path.stem}, 2026-03-09)" in run("rollback")
+    assert f"{path.stem} (2026-03-09)" in run("rollback")
 
 
 def test_shadow_and_another_plants_site_need_confirming(board, tmp_path):
@@ -114,7 +114,7 @@ def test_jar_tests_correct_the_dose_and_download_as_training_rows(board, tmp_pat
     run = board()
     run("jar", 15, "--minutes-ago", 90, "--reading", "turbidity=20")
     assert "Kept 31.5 mg/L" in run("jar", "31,5")
-    assert "--minutes-ago: The sample's age must be from 0 to 240 minutes" in run(
+    assert "--minutes-ago: The sample's age must be from 0 to 240 min" in run(
         "jar", 20, "--ago", 241, status=2
     )
     assert "replaces the earlier" in run("jar", 23)

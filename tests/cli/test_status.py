@@ -36,14 +36,14 @@ def test_each_stage_from_the_model_to_the_pump(board):
         "nobody",
         "50 KB",
     )
-    assert shown["coagulant"].startswith("dose 18 mg/L, from the model; 1.4 L/h")
+    assert shown["coagulant"].startswith("dose 18 mg/L; 1.4 L/h")
+    assert shown["why"] == "18 for this river"
 
     run("jar", 24)
     wait_for(lambda: run.status()["dose_mg_l"] == 24)
     shown = rows(run("status"))
-    assert "the model's 18 moved by a jar test" in shown["coagulant"]
-    assert shown["stages"] == "model 18 > jar tests 24 > limits 24 > ramp 24 > pump 24 mg/L"
-    assert "> hand 30 > ramp 30 >" in rows(run("mode", "hand", "--dose", 30))["stages"]
+    assert shown["why"] == "18 for this river, +6 from jar tests"
+    assert rows(run("mode", "hand", "--dose", 30))["why"] == "30, set by hand"
 
 
 def test_a_pump_at_its_maximum_shows_what_it_really_gives(board):
@@ -53,9 +53,7 @@ def test_a_pump_at_its_maximum_shows_what_it_really_gives(board):
 
 def test_shadow_shows_the_feed_that_it_would_give(board):
     shown = rows(board()("mode", "shadow", "--yes"))
-    assert (
-        shown["coagulant"] == "not driven; would dose 18 mg/L, from the model; would feed 1.4 L/h"
-    )
+    assert shown["coagulant"] == "not driven; would dose 18 mg/L; would feed 1.4 L/h"
 
 
 def test_an_open_contact_always_has_its_alarm(board):
@@ -75,7 +73,7 @@ def test_a_standby_in_service_is_shown_and_advised_in_the_sites_language(board):
     run("water", "coagulant.pump_fault=open")
     wait_for(lambda: "coagulant.standby" in run.status()["alarms"])
     said = run("status")
-    assert "in service" in rows(said)["standby"] and rows(said)["Healthy contact"] == "closed"
+    assert "en servicio" in rows(said)["reserva"]
     assert "La bomba de coagulante" in said
 
 
@@ -86,13 +84,13 @@ def test_the_trim_is_a_stage_and_says_what_it_is_doing(board):
     wait_for(lambda: run.status()["trim"]["factor"] > 1.05)
     shown = rows(run("status"))
     assert re.fullmatch(r"x 1\.\d\d for 2 NTU, \w+ .*", shown["Trim"])
-    assert "moved by the trim" in shown["coagulant"] and "model 18 > trim " in shown["stages"]
+    assert re.match(r"18 for this river, \+[\d.]+ to keep the settled water clear", shown["why"])
 
 
 def test_an_alarm_of_newer_firmware_is_still_shown(board, monkeypatch):
     run, real = board(), status.full_status
     monkeypatch.setattr(status, "full_status", lambda app: real(app) | {"alarms": ["ph.novel"]})
-    assert "ph.novel (unknown, acknowledged): Unknown alarm" in run("status")
+    assert "ph.novel (call): Unknown alarm" in run("status")
 
 
 def test_a_board_that_answers_as_the_first_release_did(board, model_file, monkeypatch, tmp_path):
@@ -108,12 +106,15 @@ def test_a_board_that_answers_as_the_first_release_did(board, model_file, monkey
     greeted = ("protocol", "firmware", "platform", "simulated")
     monkeypatch.setattr(greeting, "hello", lambda app, time: only(greeted, hello(app, time)))
     monkeypatch.setattr(status, "full_status", first_status)
-    said = run("mode", "off")
-    assert rows(said)["Mode"] == "Off" and "Next: `flocdose install`" in said
     run("backup", "-o", tmp_path / "b.zip")
-    changes = ["flash", model_file()], ["set", "max_mg_l=55"], ["restore", tmp_path / "b.zip"]
+    changes = (
+        ["status"],
+        ["flash", model_file()],
+        ["set", "max_mg_l=55"],
+        ["restore", tmp_path / "b.zip"],
+    )
     for command in (*changes, ["set", "time=now"], ["set", "flow=40"]):
-        assert "Run `flocdose install` first" in run(*command, "--yes", status=2)
+        assert "Run `flocdose install` first" in run(*command, status=2)
 
 
 def test_a_new_board_says_why_it_is_on_the_fallback_dose(board, model_file, tmp_path):
@@ -121,4 +122,4 @@ def test_a_new_board_says_why_it_is_on_the_fallback_dose(board, model_file, tmp_
     new = board(blank=True)
     new("configure", tmp_path / "site.toml", "--model", model_file())
     shown = rows(new("mode", "auto"))
-    assert "fallback" in shown["coagulant"] and "settling after a start" in shown["Probes"]
+    assert "fallback" in shown["why"] and "settling after a start" in shown["Probes"]

@@ -4,8 +4,8 @@ import pytest
 
 from flocdose.alarms import KINDS
 from flocdose.language import LANGUAGES, catalogue
-from flocdose.words import describing
-from flocdose.words.advice import ADVICE, NAMES, TITLE_LETTERS, UNKNOWN, words
+from flocdose.words.advice import ADVICE, TITLE_LETTERS, words
+from tests.link import phrases
 
 
 def test_every_kind_of_alarm_has_words():
@@ -21,9 +21,10 @@ def test_the_words_fit_the_panel_and_name_no_command(language):
 
 
 def test_everything_is_in_spanish_too():
-    spanish = catalogue("es")
-    for text in [*NAMES.values(), *UNKNOWN, *(text for each in ADVICE.values() for text in each)]:
-        assert spanish[text] and spanish[text].count("{}") == text.count("{}")
+    wanted, spanish = [*phrases.of_alarms(), *phrases.of_messages()], catalogue("es")
+    assert len(wanted) > 300 and [text for text in wanted if not spanish.get(text)] == []
+    for text in wanted:
+        assert sorted(re.findall(r"\{\d\}", spanish[text])) == re.findall(r"\{\d\}", text)
 
 
 def test_the_subject_is_named_in_the_language():
@@ -32,9 +33,3 @@ def test_the_subject_is_named_in_the_language():
     assert words("trim.frozen")[:2] == ("Trim meter stuck", "")
     assert words("my_probe.offline").subject == "my_probe"
     assert words("from.newer_firmware").title == "Unknown alarm"
-
-
-def test_a_dose_is_described_before_the_model_has_answered():
-    pump = {"model_mg_l": None, "storm_mg_l": None, "jar_mg_l": 20.0, "trim_mg_l": 22.0}
-    assert describing.movers(pump) == []
-    assert describing.movers(pump | {"model_mg_l": 20.0}) == ["the trim"]

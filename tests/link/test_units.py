@@ -18,7 +18,7 @@ US = Units("us")
         "0,125": 0.125,
         ",5": 0.5,
         "1234,567": 1234.567,
-        "1.250": 1.25,
+        "1.2500": 1.25,
         "1,234.5": 1234.5,
         "1.234,5": 1234.5,
         "1\u00a0500": 1500,
@@ -36,6 +36,15 @@ def test_what_is_not_a_number(text):
     with pytest.raises(InputError, match="The dose needs a number") as refusal:
         number(text, "The dose", "dose")
     assert refusal.value.field == "dose"
+
+
+def test_a_point_that_could_be_either_is_refused_unless_thousands_are_out_of_the_question():
+    with pytest.raises(InputError, match=r"could be 1000 or 1\. Type"):
+        Units().read_within("1.000", "L", 0, 900, "It")
+    with pytest.raises(InputError, match=r"could be 1413 or 1\.4130\. Type"):
+        number("1.413", "It")
+    assert Units().read_within("4.005", "", 2, 12, "It") == 4.005
+    assert number(1.413, "It") == 1.413
 
 
 def test_a_comma_that_could_be_either_is_refused():
@@ -74,7 +83,7 @@ def test_a_typed_amount_is_in_the_sites_unit_unless_it_names_one(text, unit, val
 
 
 def test_a_unit_of_another_kind_is_refused():
-    with pytest.raises(InputError, match="must be in L or gal"):
+    with pytest.raises(InputError, match="must be in L, gal or m3"):
         US.read("5 gpm", "L", "It")
 
 

@@ -5,6 +5,7 @@ Command modules import the numerical libraries inside that function, so help sta
 
 import io
 import sys
+from contextvars import copy_context
 from difflib import get_close_matches
 from importlib import import_module
 from typing import Annotated, Any
@@ -13,6 +14,7 @@ import typer
 from typer.core import TyperGroup
 
 from flocboard import VERSION
+from flocdose.cli.terminal import said
 from flocdose.errors import InputError, LinkError
 
 JOBS = {
@@ -112,12 +114,16 @@ def main(args: list[str] | None = None) -> None:
     )
     if args and args[0] in COMMANDS:
         app.command(args[0])(import_module(f"flocdose.cli.{args[0]}").command)
+    copy_context().run(_run, app, args)  # so that no command inherits another's language
+
+
+def _run(app: typer.Typer, args: list[str]) -> None:
     try:
         app(args, prog_name="flocdose")
     except InputError as error:
-        _fail(str(error), 2)
+        _fail(said(error), 2)
     except LinkError as error:
-        _fail(str(error), 3)
+        _fail(said(error), 3)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 2)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from flocdose.cli.board import Port, Yes, connect, simulated
-from flocdose.cli.terminal import confirm, progress
+from flocdose.cli.terminal import confirm, progress, say
 from flocdose.saving import BACKUP, free_name, refuse_other_kind
 
 
@@ -29,3 +29,5 @@ def command(
     out = out or free_name(Path(backups.default_name(backup, client.board_time())))
     backups.save(backup, out)
     print(f"Saved the {simulated(client)}board to {out}. `flocdose restore` puts it on a spare.")
+    if backup.damaged():
+        say(backups.DAMAGED_MODEL)

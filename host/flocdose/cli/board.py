@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from flocdose.cli.terminal import asking
+from flocdose.cli.terminal import LANGUAGE, asking, said, say
 from flocdose.errors import InputError
-from flocdose.wording import duration
+from flocdose.message import Message, joined
+from flocdose.wording import duration, printable
 
 if TYPE_CHECKING:
     from flocdose.jobs.changes import Change
@@ -35,14 +36,14 @@ def connect(port: str | None) -> "Client":
     from flocdose.link.client import connect
 
     client = connect(port)
+    LANGUAGE.set(client.hello.get("language", "en"))
     # A simulator runs ahead of the computer by design.
     if abs(ahead_s := client.clock_ahead_s) > _CLOCKS_AGREE_S and not client.hello["simulated"]:
-        print(
-            f"The board's clock is {duration(abs(ahead_s))} "
-            f"{'ahead of' if ahead_s > 0 else 'behind'} this computer's. If the computer is right, "
-            "run `flocdose set time=now`.",
-            file=sys.stderr,
-        )
+        apart = duration(abs(ahead_s))
+        ahead = Message("The board's clock is {0} ahead of this computer's.", apart)
+        behind = Message("The board's clock is {0} behind this computer's.", apart)
+        remedy = Message(" If the computer is right, run `flocdose set time=now`.")
+        print(said((ahead if ahead_s > 0 else behind) + remedy), file=sys.stderr)
     return client
 
 
@@ -62,12 +63,10 @@ def show_status(client: "Client") -> dict:
     from flocdose.words.describing import describe
 
     print(describe(status := client.status()))
-    if client.outdated:
-        print(f"The board runs firmware {client.hello['firmware']}. Next: `flocdose install`.")
-    elif not status["configured"]:
-        print("Next: `flocdose configure site.toml`.")
-    elif status.get("calling"):
-        print("`flocdose ack` acknowledges the alarms, and ends the call.")
+    if not status["configured"]:
+        say("Next: `flocdose configure site.toml`.")
+    elif status["calling"]:
+        say("`flocdose ack` acknowledges the alarms, and ends the call.")
     return status
 
 
@@ -75,10 +74,14 @@ def carry_out(client: "Client", yes: bool, change: "Change") -> dict:
     """Show what a change would do to the settings and to each dose, then do it."""
     from flocdose.jobs import changes
     from flocdose.units import Units
-    from flocdose.words.describing import describe_change
+    from flocdose.words.changes import doses, lapsed
 
-    for line in describe_change(change, Units.of(change.settings or client.status())):
-        print(line)
+    for line in change.differences:
+        print(printable(line))
+    for line in doses(change.report, Units.of(change.settings or client.status())):
+        say(line)
+    if dropped := joined(lapsed(change.report), ", "):
+        say(Message("These lose their meaning, and are dropped: {0}.", dropped))
     return changes.carry_out(client, change, asking(yes))
 
 

@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from flocdose.cli.board import Port, Yes, assignments, connect
-from flocdose.cli.terminal import flags
+from flocdose.cli.terminal import flags, say
 from flocdose.errors import InputError
+from flocdose.message import Message
 from flocdose.typed import number
 
 
@@ -72,7 +73,7 @@ def command(
         name = name and {"pump": "coagulant"}.get(name.lower(), name.lower())
         if not name:
             for subject, text in calibrating.calibrations(client).items():
-                print(f"{subject}: {text}")
+                say(Message("{0}: {1}", subject, text))
         elif name not in probes | pumps:
             known = ", ".join(probes | pumps)
             raise InputError(f"There is no {name} to calibrate. Choose from {known}.")
@@ -87,9 +88,12 @@ def command(
         elif step:
             steps.hold(client, name, step == Step.HOLD)
         elif run:
-            steps.run(client, name, number(run, "--run"), seconds, raw=loop)
+            steps.run(client, name, number(run, "--run", most=1), seconds, raw=loop)
         elif pairs and loop:
-            points = [[number(each, "--point") for each in pair] for pair in pairs]
+            points = [
+                [number(each, "--point", most=calibrating.MOST_MA) for each in pair]
+                for pair in pairs
+            ]
             steps.keep_loop(client, yes, name, points)
         elif pairs or clear:
             points = [calibrating.typed_point(client, name, *pair) for pair in pairs]

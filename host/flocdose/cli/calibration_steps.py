@@ -7,28 +7,32 @@ import typer
 from rich.console import Console
 
 from flocdose.cli.board import carry_out
-from flocdose.cli.terminal import asking, progress
+from flocdose.cli.terminal import asking, progress, said, say
 from flocdose.errors import InputError
 from flocdose.jobs import calibrating
 from flocdose.link.client import Client
+from flocdose.message import Message, joined
 from flocdose.typed import number
 from flocdose.units import Units
 from flocdose.wording import duration
+from flocdose.words import calibration as words
+from flocdose.words.advice import named
 from flocdose.words.describing import unit_of
 
 
 def keep(client: Client, yes: bool, name: str, points: list | None) -> None:
-    print(f"{name}: {calibrating.keep(client, name, points, asking(yes))}")
+    say(Message("{0}: {1}", name, calibrating.keep(client, name, points, asking(yes))))
 
 
 def keep_loop(client: Client, yes: bool, name: str, points: list) -> None:
     carry_out(client, yes, calibrating.loop_change(client, name, points))
-    print("Read back and verified. Make the same change in your site file, then test the pump.")
+    say("Read back and verified. Make the same change in your site file, then test the pump.")
 
 
 def hold(client: Client, name: str, held: bool) -> None:
     left_s = calibrating.hold(client, name, held)
-    print(f"The dose is held, and the {name} probe is trusted again in {duration(left_s)}.")
+    held_for = "The dose is held, and the {0} probe is trusted again in {1}."
+    say(Message(held_for, named(name), duration(left_s)))
 
 
 def read(client: Client, name: str) -> None:
@@ -39,58 +43,80 @@ def read(client: Client, name: str) -> None:
 def run(client: Client, name: str, duty: float, seconds: int, raw: bool = False) -> None:
     with progress(f"Duty {duty:g}") as advance:
         calibrating.run_pump(client, name, duty, seconds, advance, raw)
-    print(f"The {name} pump ran at duty {duty:g} for {seconds} s.")
+    say(Message("The {0} pump ran at duty {1:g} for {2}.", named(name), duty, duration(seconds)))
 
 
 def guide_probe(client: Client, name: str) -> None:
     hold(client, name, True)
-    print(f"Use {calibrating.standards_for(name)}.")
+    say(words.standards_for(name))
     points: list[list] = []
-    question = "Rinse the probe and put it in a standard. Its value (or Enter to finish)"
+    question = words.PROBE_STANDARD + Message(" (Enter to finish)")
     try:
-        while len(points) < calibrating.MOST_STANDARDS and (value := _prompt(question)) is not None:
-            with _settling() as show:
+        while len(points) < calibrating.MOST_STANDARDS and (value := _prompt(question)):
+            with _trying_again(), _settling() as show:
                 points.append(calibrating.read_standard(client, name, value, show))
-            print(f"Steady at {_shown(client, name, points[-1][0]):.4g}, uncalibrated.")
+                steady = _shown(client, name, points[-1][0])
+                say(Message("Steady at {0:.4g}, uncalibrated.", steady))
         if points:
             keep(client, False, name, points)
     finally:
         # A probe that is trusted while it stands in a standard would set the dose from that.
         calibrating.hold(client, name)
-        if typer.confirm("Is the probe back in the water?", default=None):
+        say(words.PROBE_BACK)
+        if typer.confirm(said(Message("Is the probe back in the water?")), default=None):
             hold(client, name, False)
         else:
-            print(f"When it is, run `flocdose calibrate {name} --step done`.")
+            say(Message("When it is, run `flocdose calibrate {0} --step done`.", name))
 
 
 def guide_pump(client: Client, yes: bool, name: str, spec: dict, seconds: int) -> None:
     calibrating.require_idle(client)
-    print(
-        "Feed the pump from a measuring cylinder, against its usual back pressure, and lead what "
-        f"it gives to waste. It will run for {seconds} s at each of four duties. Ctrl-C stops it."
+    runs = Message(
+        "It will run for {0} at each of four duties. Ctrl-C stops it.", duration(seconds)
     )
-    points = []
-    for duty in calibrating.drawdown_duties(spec):
-        typer.confirm(f"Fill the cylinder and note its level. Run at duty {duty:g}?", abort=True)
+    say(joined([words.PUMP_BEGIN, runs]))
+    duties = calibrating.drawdown_duties(spec)
+
+    def measure(duty: float) -> str:
+        question = words.PUMP_RUN + Message(" Run at duty {0:g}?", duty)
+        typer.confirm(said(question), abort=True)
         run(client, name, duty, seconds)
-        if drawn_ml := _prompt("How many mL did it draw? (Enter if it stalled)"):
-            points.append(calibrating.drawdown_point(duty, drawn_ml, seconds))
-    keep(client, yes, name, points)
+        return _prompt(words.PUMP_MEASURE)
+
+    def confirm(warning: str) -> None:
+        if not (yes or typer.confirm(said(warning + Message(" Go ahead?")))):
+            raise InputError("Nothing was changed.")
+
+    drawn = [measure(duty) for duty in duties]
+    while True:
+        with _trying_again():
+            curve = calibrating.pump_curve(duties, drawn, seconds)
+            say(Message("{0}: {1}", name, calibrating.keep(client, name, curve, confirm)))
+            return
+        at = _run_to_correct(duties, drawn)
+        again = Message("Its volume in mL (Enter to run it again)")
+        drawn[at] = _prompt(again) or measure(duties[at])
+
+
+def _run_to_correct(duties: list[float], drawn: list[str]) -> int:
+    for run, (duty, typed) in enumerate(zip(duties, drawn, strict=True), 1):
+        say(Message("  Run {0}, at duty {1:g}: {2} mL", run, duty, typed or 0))
+    while text := _prompt(Message("Which run is wrong? (Enter to give up)")):
+        if text.isdecimal() and 1 <= int(text) <= len(duties):
+            return int(text) - 1
+    raise InputError("Nothing was changed.")
 
 
 def guide_loop(client: Client, yes: bool, name: str, spec: dict, seconds: int) -> None:
     duties, points = calibrating.loop_duties(spec), []
     calibrating.require_idle(client)
-    print(
-        "Put a milliammeter in series with the loop. Switch the pump off, or lead what it gives to "
-        f"waste. The loop will be held at a low and then a high current, each for {seconds} s."
-    )
+    say(words.LOOP_BEGIN)
     for duty in duties:
-        typer.confirm(f"Hold the loop at duty {duty:g}?", abort=True)
+        question = Message("Hold the loop at duty {0:g} for {1}?", duty, duration(seconds))
+        typer.confirm(said(question), abort=True)
         calibrating.start_pump(client, name, duty, seconds, raw=True)
         try:
-            if (ma := _prompt("How many mA does the meter show? (Enter to give up)")) is None:
-                raise typer.Abort
+            ma = _milliamps()
         finally:
             held = calibrating.stop_pump(client)
         if not held:
@@ -100,6 +126,13 @@ def guide_loop(client: Client, yes: bool, name: str, spec: dict, seconds: int) -
             )
         points.append([duty, ma])
     keep_loop(client, yes, name, points)
+
+
+def _milliamps() -> float:
+    while text := _prompt(words.LOOP_MEASURE + Message(" (Enter to give up)")):
+        with _trying_again():
+            return number(text, Message("The current"), most=calibrating.MOST_MA)
+    raise typer.Abort
 
 
 def _shown(client: Client, name: str, reading: float) -> float:
@@ -112,10 +145,14 @@ def _settling() -> Iterator[Callable[[float], None]]:
         yield lambda value: spinner.update(f"Settling: {value:.4g}")
 
 
-def _prompt(question: str) -> float | None:
-    while text := typer.prompt(question, default="", show_default=False).strip():
-        try:
-            return number(text, "That")
-        except InputError as error:
-            print(error)
-    return None
+@contextmanager
+def _trying_again() -> Iterator[None]:
+    """Say what was wrong and go on, so that one slip costs none of the steps before it."""
+    try:
+        yield
+    except InputError as error:
+        print(said(error))
+
+
+def _prompt(question: str) -> str:
+    return typer.prompt(said(question), default="", show_default=False).strip()

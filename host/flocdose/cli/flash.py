@@ -34,6 +34,6 @@ def command(
             f"The {simulated(client)}board now runs model {model_text(client.status())}, verified."
         )
         if report["old"] not in ("", report["new"]):
-            print(f"`flocdose rollback` goes back to model {report['old']}.")
+            print("`flocdose rollback` goes back to the model before.")
         if not report["after"]:
             print("It has no settings yet, so its pump is off. Next: flocdose configure site.toml")

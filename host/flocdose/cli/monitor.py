@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 import time
 from collections import defaultdict, deque
@@ -16,6 +17,7 @@ Show = Callable[[dict | None, dict[str, Any]], None]
 
 _TREND_POINTS = 40
 _BARS = "\u2581\u2582\u2583\u2584\u2585\u2586\u2587\u2588"
+_STYLES = {"call": "bold red", "notice": "yellow", "status": "none"}
 _AWAY = "The board does not answer. Trying again."
 
 
@@ -89,6 +91,7 @@ def _live() -> Iterator[Show]:
     from rich.live import Live
     from rich.text import Text
 
+    from flocdose.words.alarms import in_order
     from flocdose.words.describing import describe
 
     history: dict[str, deque] = defaultdict(lambda: deque(maxlen=_TREND_POINTS))
@@ -101,9 +104,9 @@ def _live() -> Iterator[Show]:
         trends = [f"{name:<{width}}  {_trend(list(values))}" for name, values in history.items()]
         top = describe(status) if status else _AWAY
         text = Text("\n".join([f"{row['time']}   Ctrl-C stops", top, "", *trends]))
-        text.highlight_regex(
-            r"(?m)OPEN.*|SIMULATED.*|^  \S+ \(failure.*|The board does.*", "bold red"
-        )
+        text.highlight_regex(r"(?m)OPEN.*|SIMULATED.*|The board does.*", "bold red")
+        for alarm in in_order(status) if status else ():
+            text.highlight_regex(rf"(?m)^  {re.escape(alarm.name)} .*", _STYLES[alarm.urgency])
         live.update(text, refresh=True)
 
     with Live(auto_refresh=False) as live:

@@ -15,4 +15,5 @@ def command(
         if as_json:
             print(json.dumps(client.status()))
         else:
+            client.require_current()
             show_status(client)

@@ -1,13 +1,28 @@
 """Typed numbers, and progress bars and questions that behave when there is no terminal."""
 
+import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 import typer
 
+from flocboard.quantities import QUANTITIES, quantity_of
 from flocdose import typed
 from flocdose.errors import InputError
+from flocdose.message import Message, worded
+
+# That of the board's site, once a command has reached a board.
+LANGUAGE: ContextVar[str] = ContextVar("language", default="en")
+
+
+def said(message: object) -> str:
+    return worded(message, LANGUAGE.get())
+
+
+def say(message: str) -> None:
+    print(said(message))
 
 
 @contextmanager
@@ -36,8 +51,8 @@ def confirm(warning: str, yes: bool) -> None:
     if yes:
         return
     if not sys.stdin.isatty():
-        raise InputError(f"{warning} Nothing was changed. Add --yes to go ahead.")
-    typer.confirm(f"{warning} Go ahead?", abort=True)
+        raise InputError(warning + Message(" Nothing was changed. Add --yes to go ahead."))
+    typer.confirm(said(warning + Message(" Go ahead?")), abort=True)
 
 
 def asking(yes: bool) -> Callable[[str], None]:
@@ -53,8 +68,10 @@ def flags(**by_field: str) -> Iterator[None]:
     except InputError as error:
         if error.field not in by_field:
             raise
-        raise InputError(f"{by_field[error.field]}: {error}") from None
+        raise InputError(Message("{0}: {1}", by_field[error.field], error)) from None
 
 
 def number(name: str, text: str) -> float:
-    return typed.number(text, name)
+    """`name` is a flag, or ends in an input's name."""
+    *_, most = QUANTITIES.get(quantity_of(name.rpartition(" ")[2]), [math.inf])
+    return typed.number(text, name, most=most)

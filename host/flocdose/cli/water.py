@@ -4,8 +4,8 @@ from typing import Annotated, Any
 import typer
 
 from flocdose.cli.board import Port, assignments, connect
+from flocdose.cli.terminal import number
 from flocdose.errors import InputError
-from flocdose.typed import number
 
 _WORDS = {"dead": None, "open": False, "closed": True}
 
@@ -25,10 +25,12 @@ JarCurves = Annotated[
 def parse_water(texts: list[str]) -> dict[str, Any]:
     water: dict[str, Any] = {}
     for name, text in assignments(texts, "turbidity=250").items():
-        try:
-            water[name] = _WORDS[text.lower()] if text.lower() in _WORDS else number(text, name)
-        except InputError:
-            raise InputError(f"{name}={text} needs a number, or dead, open or closed.") from None
+        if text.lower() in _WORDS:
+            water[name] = _WORDS[text.lower()]
+        elif any(map(str.isdigit, text)):
+            water[name] = number(name, text)
+        else:
+            raise InputError(f"{name}={text} needs a number, or dead, open or closed.")
     return water
 
 

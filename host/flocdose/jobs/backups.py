@@ -13,7 +13,8 @@ from flocboard.storage import store
 from flocdose.errors import InputError, LinkError
 from flocdose.jobs.confirming import Confirm, unconfirmed
 from flocdose.link.client import Client, crc_of, reconnect
-from flocdose.link.updating import check_board, is_dosing, read_settings
+from flocdose.link.updating import check_board, id_of, is_dosing, read_settings
+from flocdose.message import Message, command, joined
 from flocdose.progress import Progress, silent
 from flocdose.saving import replacing
 from flocdose.wording import printable
@@ -22,7 +23,9 @@ FORMAT = "flocdose-backup"
 VERSION = 1
 LARGEST_BYTES = 4 << 20  # unpacked; more than any board's flash holds
 _COMPARED_BYTES = 200
+_VERIFIED = ("settings", "table", "previous", "calibrations")
 _MANIFEST = "backup.json"
+DAMAGED_MODEL = Message("A model in the backup is missing or damaged, so it must be flashed again.")
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,17 @@ class Backup:
     def settings(self) -> dict | None:
         data = self.files.get(store.settings_file(self.state["settings"]))
         return json.loads(data) if data else None
+
+    def is_whole(self, name: str) -> bool:
+        """Settings and tables are named by their content. A log checks each of its own lines."""
+        if (data := self.files.get(name)) is None:
+            return False
+        by_content = store.settings_file(crc_of(data)), store.table_file(id_of(data))
+        return name.endswith(".log") or name in by_content
+
+    def damaged(self) -> list[str]:
+        """The settings and tables that the state names, and that are missing or not whole."""
+        return [name for name in store.referenced(self.state) if not self.is_whole(name)]
 
 
 def take(
@@ -51,7 +65,7 @@ def take(
     listing = client.request("list")
     sizes = {name: size for name, size in listing["files"].items() if name.startswith(prefixes)}
     files = dict.fromkeys(sorted(sizes), b"")
-    if known and _same_board(client, known, sizes):
+    if known and _logs_continue(client, known, sizes):
         files |= {name: data for name, data in known.files.items() if name in sizes}
     done, total = 0, sum(sizes[name] - len(data) for name, data in files.items()) or 1
     for name, data in files.items():
@@ -60,7 +74,7 @@ def take(
     return Backup(listing["state"], files, client.hello["firmware"], client.hello["simulated"])
 
 
-def _same_board(client: Client, known: Backup, sizes: dict[str, int]) -> bool:
+def _logs_continue(client: Client, known: Backup, sizes: dict[str, int]) -> bool:
     """Whether each log's newest known file still ends as it did, which another board's cannot."""
     shared = [name for name in sorted(known.files) if name in sizes]
     if any(sizes[name] < len(known.files[name]) for name in shared):
@@ -92,7 +106,7 @@ def save(backup: Backup, path: Path) -> None:
 
 def load(path: Path) -> Backup:
     unusable = InputError(
-        f"{path} is not a whole backup. Give a file that `flocdose backup` wrote."
+        Message("{0} is not a whole backup. Give a file that {1} wrote.", path, command("backup"))
     )
     with path.open("rb") as file:
         data = file.read(LARGEST_BYTES)
@@ -105,11 +119,12 @@ def load(path: Path) -> Backup:
         if manifest["format"] != FORMAT:
             raise unusable
         if manifest["version"] > VERSION or manifest["state"]["format"] > store.FORMAT:
-            raise InputError(f"{path} is from a newer flocdose. Upgrade flocdose.")
+            raise InputError(Message("{0} is from a newer flocdose. Upgrade flocdose.", path))
         state = store.upgraded(manifest["state"])
-        if (crc := state["settings"]) and crc_of(files[store.settings_file(crc)]) != crc:
+        backup = Backup(state, files, manifest["firmware"], manifest["simulated"])
+        if state["settings"] and not backup.is_whole(store.settings_file(state["settings"])):
             raise unusable
-        return Backup(state, files, manifest["firmware"], manifest["simulated"])
+        return backup
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError, RuntimeError):
@@ -131,13 +146,22 @@ def restore(
     if backup.settings and not client.hello["simulated"]:
         table = backup.files.get(store.table_file(backup.state["table"]))
         check_board(client, backup.settings, table)
+    warnings, seen = [], client.revision_seen()
     if present := read_settings(client):
         own, other = (
             printable(each["site"]["name"]) for each in (present, backup.settings or present)
         )
-        theirs = f", which are of {own}, with those of {other}" * (own != other)
-        confirm(f"This replaces the board's own settings, calibrations, totals and logs{theirs}.")
-    send(client, backup, progress)
+        theirs = (
+            Message(", which are of {0}, with those of {1}", own, other) if own != other else ""
+        )
+        replaces = "This replaces the board's own settings, calibrations, totals and logs{0}."
+        warnings.append(Message(replaces, theirs))
+    if backup.damaged():
+        warnings.append(DAMAGED_MODEL)
+    if warnings:
+        confirm(joined(warnings))
+    with client.as_seen(seen):
+        send(client, backup, progress)
     client.close()
     with reconnect(client.name) as restarted:
         verify(restarted, backup)
@@ -145,19 +169,22 @@ def restore(
 
 def send(client: Client, backup: Backup, progress: Progress = silent) -> None:
     """Send everything, then have the board adopt it in one step and restart."""
-    sent, total = 0, sum(map(len, backup.files.values())) or 1
-    for name, data in backup.files.items():
+    whole = {name: data for name, data in backup.files.items() if backup.is_whole(name)}
+    sent, total = 0, sum(map(len, whole.values())) or 1
+    for name, data in whole.items():
         client.request("keep", name=name, crc=client.upload("file", data))
         progress((sent := sent + len(data)) / total)
-    client.request("restore", crc=client.upload("file", store.seal(backup.state)))
+    client.change("restore", crc=client.upload("file", store.seal(backup.state)))
 
 
 def verify(client: Client, backup: Backup) -> None:
-    listing = client.request("list")
-    keys = ("settings", "table", "previous")
-    if any(listing["state"][key] != backup.state[key] for key in keys) or any(
-        name not in listing["files"]
-        for name in store.referenced(backup.state)
-        if name in backup.files
+    """Read back what decides the dose, and the end of each log."""
+    held = take(client, prefixes=("settings-", "table-"))
+    sizes = client.request("list")["files"]
+    has_logs = any(name.endswith(".log") for name in backup.files)
+    if (
+        any(held.state[key] != backup.state[key] for key in _VERIFIED)
+        or set(held.damaged()) - set(backup.damaged())
+        or (has_logs and not _logs_continue(client, backup, sizes))
     ):
         raise LinkError("The board does not hold the backup after its restart. Restore it again.")

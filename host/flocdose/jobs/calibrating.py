@@ -1,44 +1,43 @@
 """Calibration as steps, for a guide to take a person through.
 
 A probe: `hold`, then `read_standard` in each standard, `keep`, and `release` once it is back in the
-water. A pump: `run_pump` and `drawdown_point` at each of its `drawdown_duties`, then `keep`.
+water. A pump: `run_pump` at each of its `drawdown_duties`, then `keep` their `pump_curve`.
 A 4-20 mA drive: `start_pump` raw at each of its `loop_duties` while a meter is read, `stop_pump`,
 then `loop_change` for `changes.carry_out`.
 """
 
+import re
 import time
-from collections.abc import Callable
-from datetime import date
-from statistics import fmean
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from statistics import correlation, fmean
 
 from flocboard.control.signals import span
 from flocboard.drivers import devices
 from flocboard.quantities import quantity_of
 from flocboard.requests.calibration import LONGEST_DRAWDOWN_S
-from flocboard.requests.probe_fit import electrode
 from flocdose.errors import InputError
 from flocdose.jobs import changes
 from flocdose.jobs.confirming import Confirm, ask, unconfirmed
 from flocdose.link.client import Client
 from flocdose.link.updating import is_dosing, require_settings
+from flocdose.message import Message
 from flocdose.progress import Progress, silent
 from flocdose.typed import Typed, within
 from flocdose.units import Units
+from flocdose.wording import duration
+from flocdose.words import calibration
+from flocdose.words.advice import named
 from flocdose.words.describing import unit_of
 
 STEADY_S = 10
 PATIENCE_S = 180
 MOST_STANDARDS = 3
+_MOST_DRAWN_ML = 100_000
 _POLL_S = 0.2
 _LOOP_ENDS = {"duty_4ma": 4, "duty_20ma": 20}
-_LEAST_SPAN_MA, _MOST_MA = 4, 25
+_LEAST_SPAN_MA, MOST_MA = 4, 25
 _CLOSE_MA = 0.08  # half a percent of the span
-
-_STANDARDS = {
-    "ph": "two or three buffers, such as 7 and then 4",
-    "conductivity": "one to three standards near your water, by their values in uS/cm at 25 C",
-    "turbidity": "one to three standards in NTU, such as clean water and one near your worst",
-}
 
 
 def probes(settings: dict) -> dict[str, dict]:
@@ -59,13 +58,30 @@ def calibrations(client: Client) -> dict[str, str]:
     """Each probe's and each pump's calibration, in words."""
     settings, kept = require_settings(client), client.request("list")["state"]["calibrations"]
     names, units = probes(settings) | pumps(settings), Units.of(settings)
-    return {name: describe(name, kept.get(name), units) for name in names}
+    return {name: calibration.describe(name, kept.get(name), units) for name in names}
 
 
 def keep(client: Client, name: str, points: list | None, confirm: Confirm = unconfirmed) -> str:
     """With no points, go back to the site's values. Returns the calibration in words."""
-    ask(client, confirm, "calibrate", "points", name=name, points=points and sorted(points))
+    settings, points = require_settings(client), sorted(points) if points else None
+    with client.as_seen(client.revision_seen()):
+        if points and name in pumps(settings):
+            _challenge_small_pump(settings, name, points, confirm)
+        ask(client, confirm, "calibrate", "points", name=name, points=points)
     return calibrations(client)[name]
+
+
+def _challenge_small_pump(settings: dict, name: str, curve: list, confirm: Confirm) -> None:
+    from flocdose.site.review import feeds
+
+    most_l_h, shown = curve[-1][1] * 60 / 1000, Units.of(settings).text
+    for feed in feeds(settings):
+        if feed.pump == name and feed.dose in ("fallback", "fixed") and feed.l_h > most_l_h:
+            warning = (
+                "By this test the pump gives {0} at most, and its usual dose of {1:g} mg/L needs "
+                "{2} at the nominal flow. Check the volumes, and look for air or a blocked line."
+            )
+            confirm(Message(warning, shown(most_l_h, "L/h"), feed.mg_l, shown(feed.l_h, "L/h")))
 
 
 def typed_point(client: Client, name: str, given: Typed, found: Typed) -> list:
@@ -73,19 +89,23 @@ def typed_point(client: Client, name: str, given: Typed, found: Typed) -> list:
     settings = require_settings(client)
     units = Units.of(settings)
     if name in pumps(settings):
-        duty = within(given, 0.001, 1, "The duty", field="points")
-        return [duty, round(units.read(found, "mL/min", "The feed", "points"), 4)]
-    pair = [units.read(each, unit_of(name), "Each value", "points") for each in (given, found)]
-    return [*(round(each, 4) for each in pair), client.request("sample", name=name)["celsius"]]
+        duty = within(given, 0.001, 1, Message("The duty"), field="points")
+        most = pumps(settings)[name]["curve"][-1][1]
+        return [duty, round(units.read(found, "mL/min", Message("The feed"), "points", most), 4)]
+    pair = [
+        _value(settings, name, each, Message("Each value"), "points") for each in (given, found)
+    ]
+    return [*pair, client.request("sample", name=name)["celsius"]]
 
 
-def standards_for(name: str) -> str:
-    return _STANDARDS.get(quantity_of(name), "one to three standards")
+def _value(settings: dict, name: str, typed: Typed, what: Message, field: str) -> float:
+    _, most = span(settings["inputs"][name])
+    return round(Units.of(settings).read(typed, unit_of(name), what, field, most), 4)
 
 
 def hold(client: Client, name: str, held: bool = True) -> int:
     """Take a probe out of service. Returns the seconds until it is trusted again."""
-    client.request("hold", name=name, held=held)
+    client.change("hold", name=name, held=held)
     return client.request("sample", name=name)["held_s"]
 
 
@@ -98,9 +118,9 @@ def read_standard(
     client: Client, name: str, standard: Typed, show: Callable[[float], None] = silent
 ) -> list:
     """A point for `keep`: the steady reading, the standard's value, and its degrees C."""
-    value = Units.of(client.status()).read(standard, unit_of(name), "The standard", "standard")
+    value = _value(require_settings(client), name, standard, Message("The standard"), "standard")
     sample = steady_sample(client, name, show)
-    return [sample["nominal"], round(value, 4), sample["celsius"]]
+    return [sample["nominal"], value, sample["celsius"]]
 
 
 def steady_sample(client: Client, name: str, show: Callable[[float], None] = silent) -> dict:
@@ -111,7 +131,9 @@ def steady_sample(client: Client, name: str, show: Callable[[float], None] = sil
     while True:
         now_s, sample = client.status()["uptime_s"], client.request("sample", name=name)
         if sample["nominal"] is None:
-            raise InputError(f"The {name} probe gives no signal. Check its wiring.")
+            raise InputError(
+                Message("The {0} probe gives no signal. Check its wiring.", named(name))
+            )
         show(sample["nominal"])
         readings[now_s] = sample["nominal"]
         if earlier := [at_s for at_s in readings if at_s <= now_s - STEADY_S]:
@@ -122,8 +144,12 @@ def steady_sample(client: Client, name: str, show: Callable[[float], None] = sil
                 return sample | {"nominal": round(mean, 4)}
         if now_s >= min(readings) + PATIENCE_S:
             raise InputError(
-                f"The {name} reading has not settled in {PATIENCE_S} s. Clean the probe, look for "
-                "bubbles, and try again."
+                Message(
+                    "The {0} reading has not settled in {1}. Clean the probe, look for "
+                    "bubbles, and try again.",
+                    named(name),
+                    duration(PATIENCE_S),
+                )
             )
         time.sleep(_POLL_S)
 
@@ -141,20 +167,20 @@ def drawdown_duties(spec: dict) -> list[float]:
 
 def start_pump(client: Client, pump: str, duty: Typed, seconds: int, raw: bool = False) -> None:
     """A `raw` duty is the PWM's own, whatever the drive's 4 and 20 mA points are."""
-    duty = within(duty, 0.001, 1, "The duty", field="duty")
-    within(seconds, 1, LONGEST_DRAWDOWN_S, "The length of a run", "seconds", "seconds")
+    duty = within(duty, 0.001, 1, Message("The duty"), field="duty")
+    within(seconds, 1, LONGEST_DRAWDOWN_S, Message("The length of a run"), "s", "seconds")
     require_idle(client)
     given = {"pump": pump, "duty": duty, "seconds": seconds}
     if raw:
         client.require_current()
         given["raw"] = True
-    client.request("drawdown", **given)
+    client.change("drawdown", **given)
 
 
 def stop_pump(client: Client) -> bool:
     """End a test. False if it had ended already."""
     if testing := _testing(status := client.status()):
-        client.request("mode", mode=status["mode"])
+        client.change("mode", mode=status["mode"])
     return testing
 
 
@@ -184,10 +210,34 @@ def _testing(status: dict) -> bool:
     return any(alarm.endswith(".drawdown") for alarm in status["alarms"])
 
 
-def drawdown_point(duty: float, drawn_ml: Typed, seconds: int) -> list[float]:
+def drawdown_point(duty: float, drawn_ml: Typed, seconds: int, field: str = "drawn_ml") -> list:
     """A point for `keep`: the duty and its mL/min."""
-    drawn_ml = within(drawn_ml, 0.001, 1e6, "The volume drawn", "mL", "drawn_ml")
+    drawn_ml = within(drawn_ml, 0.001, _MOST_DRAWN_ML, Message("The volume drawn"), "mL", field)
     return [duty, round(drawn_ml * 60 / seconds, 4)]
+
+
+def pump_curve(duties: Sequence[float], drawn_ml: Sequence[Typed], seconds: int) -> list[list]:
+    """The points for `keep`, from each run's volume. One that is blank or 0 stalled.
+
+    An error's field is "drawn_ml.N", for the run to type or to measure again, counted from 0.
+    """
+    runs = {
+        run: drawdown_point(duty, typed, seconds, f"drawn_ml.{run}")
+        for run, (duty, typed) in enumerate(zip(duties, drawn_ml, strict=True))
+        if not re.fullmatch(r"[\s0.,]*", str(typed))
+    }
+    points = list(runs.values())
+    if any(later[1] <= earlier[1] for earlier, later in pairwise(points)):
+        odd = min(runs, key=lambda run: _scatter([runs[each] for each in runs if each != run]))
+        message = "The volume must rise with the duty, and that of run {0} looks wrong."
+        raise InputError(Message(message, odd + 1), f"drawn_ml.{odd}")
+    return points
+
+
+def _scatter(points: list[list]) -> float:
+    """How far these are from a rising straight line, which a pump's curve nearly is."""
+    duties, feeds = zip(*points, strict=True)
+    return 1 - correlation(duties, feeds) if len(set(feeds)) > 1 else 2
 
 
 def loop_duties(spec: dict) -> list[float]:
@@ -201,10 +251,14 @@ def loop_change(client: Client, pump: str, points: list[list[float]]) -> changes
     if len(points) != 2:
         raise InputError("Give the current at two duties, a low one and a high one.", "points")
     (low, low_ma), (high, high_ma) = sorted(points)
-    if not (high > low and 0 < low_ma <= high_ma - _LEAST_SPAN_MA and high_ma < _MOST_MA):
+    if not (high > low and 0 < low_ma <= high_ma - _LEAST_SPAN_MA and high_ma < MOST_MA):
         raise InputError(
-            f"The current must rise by {_LEAST_SPAN_MA} mA or more with the duty, and stay under "
-            f"{_MOST_MA} mA. Check that the meter is in series, and the loop's supply.",
+            Message(
+                "The current must rise by {0} mA or more with the duty, and stay under "
+                "{1} mA. Check that the meter is in series, and the loop's supply.",
+                _LEAST_SPAN_MA,
+                MOST_MA,
+            ),
             "points",
         )
     ma_per_duty, texts = (high_ma - low_ma) / (high - low), {}
@@ -212,8 +266,13 @@ def loop_change(client: Client, pump: str, points: list[list[float]]) -> changes
         duty = min(max(low + (wanted_ma - low_ma) / ma_per_duty, 0), 1)
         if abs((given_ma := low_ma + (duty - low) * ma_per_duty) - wanted_ma) > _CLOSE_MA:
             raise InputError(
-                f"The converter gives {given_ma:.2f} mA at duty {duty:g}, and cannot reach "
-                f"{wanted_ma}. Turn its zero or its span screw, and try again."
+                Message(
+                    "The converter gives {0:.2f} mA at duty {1:g}, and cannot reach "
+                    "{2}. Turn its zero or its span screw, and try again.",
+                    given_ma,
+                    duty,
+                    wanted_ma,
+                )
             )
         texts[f"pumps.{pump}.{key}"] = f"{duty:.4f}"
     # A standby has its own converter, so it must not follow the first pump's new points.
@@ -222,16 +281,6 @@ def loop_change(client: Client, pump: str, points: list[list[float]]) -> changes
     return changes.edit(client, texts)
 
 
-def describe(name: str, entry: dict | None, units: Units | None = None) -> str:
-    """One of the state's `calibrations`, in words."""
-    if not entry:
-        return "not calibrated; the site file's values apply"
-    result = entry["result"]
-    if isinstance(result[0], list):
-        feed = (units or Units()).text
-        text = ", ".join(f"{feed(ml_min, 'mL/min')} at duty {duty:g}" for duty, ml_min in result)
-    elif quantity_of(name) == "ph":
-        text = "slope {:.1f}%, {:.0f} mV at pH 7".format(*electrode(*result))
-    else:
-        text = "gain {:.4f}, offset {:.4g}".format(*result)
-    return text + (f" ({date.fromtimestamp(entry['unix_s'])})" if entry["unix_s"] else "")
+# Until the console draws words.calibration.
+standards_for = calibration.standards_for
+describe = calibration.describe

@@ -17,7 +17,7 @@ from flocdose.wording import printable
 from flocdose.words import site_units
 
 _NAME_LETTERS = 32
-_NAME_BYTES = 70  # as JSON, so that the request fits one frame
+_NAME_BYTES = 58  # as JSON, so that the request fits one frame
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,10 @@ class Change:
     # The board's preview: the models' ids `old` and `new`, the calibrations that have `lapsed`,
     # and each pump's dose and feed `before` and `after`, for the water now at the probes.
     report: dict
+    seen: int | None  # the board's revision when it made the preview
+    table_id: str | None  # of the model that must be running afterwards
     settings: dict | None = None
+    before: dict | None = None  # the settings that those replace
     differences: list[str] = field(default_factory=list)  # a line for each setting that changes
 
 
@@ -48,10 +51,13 @@ def configure(
     """Checked settings, with the models that must go with them in the same swap."""
     client.require_current()
     table, label = _compiled(models, name) if models else (None, {})
-    present = settings and updating.read_settings(client)
+    seen = client.revision_seen()
+    present = updating.read_settings(client) if settings else None
     differences = site_units.differences(present, settings) if present and settings else []
     arguments = updating.stage(client, settings, table, progress) | label
-    return Change("apply", arguments, _preview(client, "apply", arguments), settings, differences)
+    report = client.request("apply", preview=True, **arguments)
+    table_id = updating.id_of(table) if table else None
+    return Change("apply", arguments, report, seen, table_id, settings, present, differences)
 
 
 def _compiled(models: Sequence[Path | str], name: str) -> tuple[bytes, dict[str, str]]:
@@ -69,19 +75,19 @@ def edit(client: Client, texts: dict[str, str], progress: Progress = silent) -> 
     """A few settings, by name, as they were typed."""
     from flocdose.site.editing import edited
 
-    return configure(client, edited(updating.require_settings(client), texts), (), progress)
+    with client.as_seen(client.revision_seen()):  # so that another's edit meanwhile is not undone
+        return configure(client, edited(updating.require_settings(client), texts), (), progress)
 
 
 def rollback(client: Client) -> Change:
-    return Change("rollback", {}, _preview(client, "rollback", {}))
+    seen = client.revision_seen()
+    report = client.request("rollback", preview=True)
+    return Change("rollback", {}, report, seen, report["new"])
 
 
 def carry_out(client: Client, change: Change, confirm: Confirm = unconfirmed) -> dict:
     """Swap between two control steps, and read the result back. Returns the board's report."""
-    report = ask(client, confirm, change.verb, **change.arguments)
-    updating.verify(client, change.settings, report["new"])
+    with client.as_seen(change.seen):
+        report = ask(client, confirm, change.verb, **change.arguments)
+    updating.verify(client, change.settings, change.table_id)
     return report
-
-
-def _preview(client: Client, verb: str, arguments: dict) -> dict:
-    return ask(client, unconfirmed, verb, preview=True, **arguments)

@@ -25,13 +25,15 @@ def ask(
 ) -> Any:
     """Make a request, and put it to the person if the board wants it confirmed.
 
+    What is confirmed is what was warned of: if its subject moves meanwhile, it is refused.
     `field` is the job's parameter at which a refusal points.
     """
+    seen = client.revision_seen()
     try:
-        return client.request(verb, **arguments)
+        return client.change(verb, seen, **arguments)
     except InputError as error:
         message = printable(Units.of(client.status()).restate(str(error)))
         if not isinstance(error, NeedsConfirming):
             raise InputError(message, field) from None
     confirm(message)
-    return client.request(verb, sure=True, **arguments)
+    return client.change(verb, seen, sure=True, **arguments)

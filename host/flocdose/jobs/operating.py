@@ -11,8 +11,11 @@ from flocdose.errors import InputError
 from flocdose.jobs.confirming import Confirm, ask, unconfirmed
 from flocdose.link.client import Client, computer_time
 from flocdose.link.updating import require_settings
+from flocdose.message import Message, joined
 from flocdose.typed import Typed, within
 from flocdose.units import Units
+from flocdose.wording import either
+from flocdose.words.advice import named
 from flocdose.words.describing import unit_of
 
 
@@ -28,10 +31,10 @@ def set_mode(
     if mode == HAND:
         settings = require_settings(client)
         if dose is not None:
-            given["dose_mg_l"] = _dose(settings, dose)
+            given["dose_mg_l"] = read_dose(settings, dose)
         if minutes is not None:
             longest = settings["timing"]["hand_max_s"] / 60
-            minutes = within(minutes, 0, longest, "The time in Hand", "minutes", "minutes")
+            minutes = within(minutes, 0, longest, Message("The time in Hand"), "min", "minutes")
             if minutes < 1 / 60:
                 raise InputError("The time in Hand must be more than 0 minutes.", "minutes")
             given["seconds"] = round(60 * minutes)
@@ -57,10 +60,10 @@ def enter_jar(
 ) -> dict:
     """Returns its `dose_mg_l`, the water's `readings`, and whether it `replaced` another test."""
     settings = require_settings(client)
-    dose_mg_l = _dose(settings, dose)
+    dose_mg_l = read_dose(settings, dose)
     ago = within(minutes_ago, 0, LONGEST_S / 60, "The sample's age", "minutes", "minutes_ago")
     water = {
-        name: _reading(settings, name, typed, "readings")
+        name: read_reading(settings, name, typed, "readings")
         for name, typed in (readings or {}).items()
     }
     # All that is left to refuse is a missing reading, unless there is no model to correct.
@@ -76,7 +79,7 @@ def clear_jars(client: Client, confirm: Confirm = unconfirmed) -> None:
 
 def enter_value(client: Client, name: str, value: Typed, confirm: Confirm = unconfirmed) -> float:
     """A lab value. Returns it in its standard unit."""
-    value = _reading(require_settings(client), name, value, "value")
+    value = read_reading(require_settings(client), name, value, "value")
     ask(client, confirm, "value", "value", name=name, value=value)
     return value
 
@@ -87,7 +90,7 @@ def enter_flow(client: Client, flow: Typed, confirm: Confirm = unconfirmed) -> f
     settings = require_settings(client)
     spec = settings["flow"]
     most_m3_h = MOST_NOMINALS * nominal_m3_h(spec)
-    m3_h = Units.of(settings).read_within(flow, "m3/h", 0, most_m3_h, "The flow", "flow")
+    m3_h = Units.of(settings).read_within(flow, "m3/h", 0, most_m3_h, Message("The flow"), "flow")
     ask(client, confirm, "flow", "flow", m3_h=m3_h, typed=True)
     return m3_h
 
@@ -100,31 +103,37 @@ def refill(client: Client, pump: str | None = None, amount: Typed | None = None)
         raise InputError("This site keeps no count of its stock: it has no [pumps.NAME.tank].")
     name = pump.strip().lower() if pump else next(iter(tanks)) if len(tanks) == 1 else ""
     if name not in tanks:
-        raise InputError(f"Say which tank was filled: {' or '.join(sorted(tanks))}.", "pump")
+        raise InputError(Message("Say which tank was filled: {0}.", either(sorted(tanks))), "pump")
     given = {}
     if amount is not None:
-        what, full_l = "What the tank now holds", tanks[name]["capacity_l"]
+        what, full_l = Message("What the tank now holds"), tanks[name]["capacity_l"]
         given["litres"] = Units.of(settings).read_within(amount, "L", 0, full_l, what, "amount")
-    client.request("refill", pump=name, **given)
+    client.change("refill", pump=name, **given)
     return name
 
 
 def set_clock(client: Client) -> None:
-    """Set the board's clock to this computer's."""
+    """Set the board's clock to this computer's, even where it did not believe that time."""
     client.require_current()
     if (now_s := computer_time()) is None:
         raise InputError("This computer's clock cannot be right. Set it first.")
-    client.request("time", time=now_s)
+    client.change("time", time=now_s)
     client.clock_ahead_s = 0
 
 
-def _dose(settings: dict, typed: Typed) -> float:
+def read_dose(settings: dict, typed: Typed) -> float:
     pump = settings["pumps"][COAGULANT]
-    return within(typed, pump["min_mg_l"], pump["max_mg_l"], "The dose", DOSE_UNIT, "dose")
+    return within(typed, pump["min_mg_l"], pump["max_mg_l"], Message("The dose"), DOSE_UNIT, "dose")
 
 
-def _reading(settings: dict, name: str, typed: Typed, field: str) -> float:
+def read_reading(settings: dict, name: str, typed: Typed, field: str) -> float:
     if name not in (inputs := settings["inputs"]):
-        raise InputError(f"There is no {name} here. Choose from {', '.join(inputs)}.", field)
+        raise InputError(
+            Message("There is no {0} here. Choose from {1}.", name, joined(inputs, ", ")), field
+        )
     low, high = plausible_range(name, inputs[name])
-    return round(Units.of(settings).read_within(typed, unit_of(name), low, high, name, field), 6)
+    value = Units.of(settings).read_within(typed, unit_of(name), low, high, named(name), field)
+    return round(value, 6)
+
+
+_dose, _reading = read_dose, read_reading  # until jobs.jars has the new names

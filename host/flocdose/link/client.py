@@ -5,7 +5,8 @@ import random
 import time
 import zlib
 from base64 import b64decode, b64encode
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from types import TracebackType
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from flocboard.comms import frames
 from flocboard.quantities import EARLIEST_UNIX_S, LATEST_UNIX_S
 from flocdose.errors import InputError, LinkError
 from flocdose.link.ports import find_port, open_port
+from flocdose.message import Message, command
 from flocdose.progress import Progress
 
 PATIENCE_S = 10.0  # long enough for a board that restarts when its port opens
@@ -21,6 +23,7 @@ RESTART_S = 90  # the longest that a board may take to come back
 _FIRST_WAIT_S = 0.25
 _LONGEST_WAIT_S = 2.0
 _PUT_BYTES = 96
+_CHANGE_WITHIN_S = 10  # after which the board refuses it, as its sender may have given up
 
 
 class NeedsConfirming(InputError):
@@ -55,24 +58,39 @@ def reconnect(name: str) -> "Client":
         time.sleep(0.3)
         with suppress(LinkError):
             return connect(name)
-    raise LinkError(f"The board on {name} has not come back from its restart. Check the cable.")
+    raise LinkError(
+        Message("The board on {0} has not come back from its restart. Check the cable.", name)
+    )
 
 
 class Client:
-    def __init__(self, stream: Any, name: str, patience_s: float = PATIENCE_S) -> None:
-        """`stream` is an open pyserial port, or anything with its read, write and close."""
-        self.name = name
+    def __init__(
+        self,
+        stream: Any,
+        name: str,
+        patience_s: float = PATIENCE_S,
+        now: Callable[[], int | None] = computer_time,
+    ) -> None:
+        """`stream` is an open pyserial port, or anything with its read, write and close.
+
+        `now` gives the time that the board is offered.
+        """
+        self.name, self._now = name, now
+        self._seen: int | None = None
         self._stream, self._patience_s = stream, patience_s
         self._lines, self._wait_s = frames.Lines(), _FIRST_WAIT_S
         self._sequence = random.randrange(frames.SEQUENCES)
-        self.hello = self.request("hello", time=computer_time())
+        self.offer_time()
         self.outdated = "time" not in self.hello  # the firmware of release 0.1.0
-        self.clock_ahead_s = self.hello["time"] - time.time() if self.hello.get("time") else 0.0
         self._patience_s *= _BUSY_PATIENCES
         if self.hello["protocol"] != frames.PROTOCOL:
             raise LinkError(
-                f"The board on {name} runs firmware {self.hello['firmware']}, which speaks another "
-                "protocol. Run `flocdose install`."
+                Message(
+                    "The board on {0} runs firmware {1}, which speaks another protocol. Run {2}.",
+                    name,
+                    self.hello["firmware"],
+                    command("install"),
+                )
             )
 
     def __enter__(self) -> Self:
@@ -86,11 +104,16 @@ class Client:
     def close(self) -> None:
         self._stream.close()
 
+    def offer_time(self) -> None:
+        """Shake hands, which can be repeated. The board decides whether to believe the time."""
+        self.hello: dict[str, Any] = self.request("hello", time=self._now())
+        self.clock_ahead_s = self.hello["time"] - time.time() if self.hello.get("time") else 0.0
+
     def request(self, verb: str, /, **arguments: Any) -> Any:
         text = json.dumps(arguments, separators=(",", ":"))
         body = f"{verb} {text}".encode() if arguments else verb.encode()
         if len(body) > frames.BODY_BYTES:
-            raise InputError(f"That is too much for one `{verb}` request. Give fewer values.")
+            raise InputError("That is too much for one request. Give fewer values.")
         mark, reply = self._exchange(body)
         while mark == frames.PART:
             mark, piece = self._exchange(b"more")
@@ -100,18 +123,50 @@ class Client:
         if outcome == b"ok":
             return result
         if outcome == b"restarted":
-            raise LinkError(f"The board on {self.name} restarted. Check `flocdose status`.")
+            raise LinkError(
+                Message("The board on {0} restarted. Check {1}.", self.name, command("status"))
+            )
         raise {b"confirm": NeedsConfirming, b"refused": InputError}.get(outcome, LinkError)(result)
 
     def status(self) -> dict[str, Any]:
         return self.request("status")
 
+    @contextmanager
+    def as_seen(self, revision: int | None) -> Iterator[None]:
+        """The next change is refused if its subject has moved since the status of `revision`."""
+        self._seen = revision
+        try:
+            yield
+        finally:
+            self._seen = None
+
+    def revision_seen(self) -> int | None:
+        """Of the status that the person saw, or else of the board as it is now."""
+        return self.status().get("revision") if self._seen is None else self._seen
+
+    def change(self, verb: str, seen: int | None = None, /, **arguments: Any) -> Any:
+        """A request that changes something: soon or never, and only from the revision `seen`."""
+        seen = self._seen if seen is None else seen
+        result = self._send_change(verb, arguments if seen is None else arguments | {"seen": seen})
+        self._seen = None  # or this job's next change would be refused on account of this one
+        return result
+
+    def _send_change(self, verb: str, arguments: dict) -> Any:
+        if "revision" not in (status := self.status()):
+            return self.request(verb, **arguments)
+        within_s = round(_CHANGE_WITHIN_S * self.hello.get("speed", 1))  # a simulator's may be more
+        return self.request(verb, until_s=status["uptime_s"] + within_s, **arguments)
+
     def require_current(self) -> None:
         """For a job that older firmware would refuse part of the way through."""
         if self.outdated:
             raise InputError(
-                f"The board runs the older firmware {self.hello['firmware']}, which cannot do "
-                "this. Run `flocdose install` first. It keeps all that the board stores."
+                Message(
+                    "The board runs the older firmware {0}, which cannot do this. Run {1} first. "
+                    "It keeps all that the board stores.",
+                    self.hello["firmware"],
+                    command("install"),
+                )
             )
 
     def board_time(self) -> float:
@@ -134,7 +189,9 @@ class Client:
         while (at := start + len(data)) < size:
             piece = b64decode(self.request("get", name=name, at=at))
             if not piece:
-                raise LinkError(f"{name} changed on the board while it was read. Try again.")
+                raise LinkError(
+                    Message("{0} changed on the board while it was read. Try again.", name)
+                )
             data += piece
             if progress:
                 progress(min(1.0, (start + len(data)) / size))
@@ -156,10 +213,17 @@ class Client:
                     return reply
                 wait_s = min(1.5 * wait_s, _LONGEST_WAIT_S)
         except OSError as error:
-            raise LinkError(f"Lost {self.name} ({error}). Check the cable.") from None
+            raise LinkError(
+                Message("Lost {0} ({1}). Check the cable.", self.name, str(error))
+            ) from None
         raise LinkError(
-            f"No flocdose firmware answers on {self.name}. Check the port, or run "
-            "`flocdose install`. If it was asked to change something, check `flocdose status`."
+            Message(
+                "No flocdose firmware answers on {0}. Check the port, or run {1}. "
+                "If it was asked to change something, check {2}.",
+                self.name,
+                command("install"),
+                command("status"),
+            )
         )
 
     def _await_reply(self, deadline: float) -> tuple[bytes, bytes] | None:

@@ -11,6 +11,7 @@ import serial
 from serial.urlhandler import protocol_socket
 
 from flocdose.errors import InputError, LinkError
+from flocdose.message import Message
 
 if TYPE_CHECKING:
     from serial.tools.list_ports_common import ListPortInfo
@@ -97,7 +98,9 @@ def _present_name(port: str) -> str:
         return port
     names = [each.device for each in _usb_ports() if each.serial_number == port.serial_number]
     if not names:
-        raise LinkError(f"The board that was on {port} is not plugged in. Check the cable.")
+        raise LinkError(
+            Message("The board that was on {0} is not plugged in. Check the cable.", str(port))
+        )
     return str(port) if port in names else names[0]
 
 
@@ -107,12 +110,14 @@ def _only_board(usb: list["ListPortInfo"]) -> str:
         return boards[0].device
     listing = "".join(f"\n  --port {each.device}  ({each.description})" for each in boards or usb)
     if boards:
-        raise InputError(f"Several boards are plugged in. Name one:{listing}")
+        raise InputError(Message("Several boards are plugged in. Name one:") + listing)
     raise LinkError(
-        "No board found. Plug it in with a USB cable that carries data, not only power. "
-        "A new Pico has no port until MicroPython is on it: hold BOOTSEL while plugging it in, "
-        "and copy the UF2 from micropython.org to the drive that appears."
-        + (f" If it is one of these, name it:{listing}" if usb else "")
+        Message(
+            "No board found. Plug it in with a USB cable that carries data, not only power. "
+            "A new Pico has no port until MicroPython is on it: hold BOOTSEL while plugging it in, "
+            "and copy the UF2 from micropython.org to the drive that appears."
+        )
+        + (Message(" If it is one of these, name it:") + listing if usb else "")
     )
 
 
@@ -125,30 +130,42 @@ def open_port(url: str, timeout_s: float = 0.1) -> serial.Serial:
         return opener(url, baudrate=BAUD, timeout=timeout_s, write_timeout=5, exclusive=True)
     except ValueError:
         raise InputError(
-            f"{url} is not a port. Give one such as /dev/ttyACM0, COM3 or socket://127.0.0.1:5000."
+            Message(
+                "{0} is not a port. Give one such as /dev/ttyACM0, COM3 or socket://127.0.0.1:5000.",
+                url,
+            )
         ) from None
     except _OPEN_ERRORS as error:
         raise LinkError(_advice(url, error)) from None
 
 
-def _advice(url: str, error: Exception) -> str:
+def _advice(url: str, error: Exception) -> Message:
     if "://" in url:
-        return (
-            f"Nothing answers at {url}. For a simulator, check that `flocdose sim` is running, "
-            "and give the port on its first line of output."
+        return Message(
+            "Nothing answers at {0}. For a simulator, check that `flocdose sim` is running, "
+            "and give the port on its first line of output.",
+            url,
         )
     code = getattr(error, "errno", None)
     # On Windows there is no errno, only the cause's repr, and a busy port is "access denied".
     if code in (errno.EBUSY, errno.EAGAIN) or "PermissionError" in str(error):
-        return (
-            f"{url} is in use. Close the program that has it open, such as `flocdose monitor`, "
-            "Thonny or a serial terminal, and try again."
+        return Message(
+            "{0} is in use. Close the program that has it open, such as `flocdose monitor`, "
+            "Thonny or a serial terminal, and try again.",
+            url,
         )
     if code in (errno.EACCES, errno.EPERM):
-        return (
-            f"You have no permission to open {url}. Join the group that owns it, usually with "
-            "`sudo usermod -aG dialout $USER`, then log out and in again."
+        return Message(
+            "You have no permission to open {0}. Join the group that owns it, usually with "
+            "`sudo usermod -aG dialout $USER`, then log out and in again.",
+            url,
         )
     if code == errno.ENOENT or "FileNotFoundError" in str(error):
-        return f"There is no port {url}. Check the cable, or leave out --port to find the board."
-    return f"{url} cannot be used as a serial port ({error}). Leave out --port to find the board."
+        return Message(
+            "There is no port {0}. Check the cable, or leave out --port to find the board.", url
+        )
+    return Message(
+        "{0} cannot be used as a serial port ({1}). Leave out --port to find the board.",
+        url,
+        str(error),
+    )

@@ -5,9 +5,15 @@ import json
 from flocboard.quantities import OFF, SHADOW
 from flocboard.storage.store import settings_file, table_file
 from flocdose.errors import InputError, LinkError
-from flocdose.link.client import Client
+from flocdose.link.client import Client, crc_of
+from flocdose.message import Message, command
 from flocdose.progress import Progress
 from flocdose.site import boards, heap
+
+
+def id_of(table: bytes) -> str:
+    """A table ends in the CRC of the rest, so the CRC of the whole is the same for every table."""
+    return crc_of(table[:-4])
 
 
 def encode_settings(settings: dict) -> bytes:
@@ -26,7 +32,9 @@ def read_settings(client: Client) -> dict | None:
 def require_settings(client: Client) -> dict:
     if settings := read_settings(client):
         return settings
-    raise InputError("The board has no settings yet. Run `flocdose configure site.toml` first.")
+    raise InputError(
+        Message("The board has no settings yet. Run {0} first.", command("configure", "site.toml"))
+    )
 
 
 def is_dosing(status: dict) -> bool:
@@ -39,15 +47,20 @@ def check_board(client: Client, settings: dict, table: bytes | None) -> None:
     found = boards.identify(client.hello.get("machine")) or meant
     alike = (found.architecture, found.pins) == (meant.architecture, meant.pins)
     if not alike or client.hello["platform"] != meant.platform:
-        kind = f"board of the kind {client.hello['platform']}" if alike else found.title
+        other = Message("board of the kind {0}", client.hello["platform"])
         raise InputError(
-            f"The site is for the {meant.title}, and {client.name} is a {kind}. "
-            "Change site.board and the pins, or the board."
+            Message(
+                "The site is for the {0}, and {1} is a {2}. "
+                "Change site.board and the pins, or the board.",
+                meant.title,
+                client.name,
+                other if alike else found.title,
+            )
         )
     heap.check(settings, table, found)
 
 
-def _read_table(client: Client) -> bytes | None:
+def read_table(client: Client) -> bytes | None:
     listing = client.request("list")
     name = table_file(listing["state"]["table"])
     return client.download(name, listing["files"][name]) if name in listing["files"] else None
@@ -58,7 +71,7 @@ def stage(
 ) -> dict[str, str]:
     """Send either or both, changing nothing yet. Returns the arguments of the `apply` request."""
     if not client.hello["simulated"] and (site := settings or read_settings(client)):
-        check_board(client, site, table or _read_table(client))
+        check_board(client, site, table or read_table(client))
     staged = {}
     if settings:
         data = encode_settings(settings)
@@ -69,14 +82,15 @@ def stage(
 
 
 def verify(client: Client, settings: dict | None, table_id: str | None) -> None:
+    """Against what this computer sent, never against what the board says that it was sent."""
     if settings and read_settings(client) != settings:
         raise LinkError("The settings read back from the board differ from those sent. Try again.")
     if table_id and client.status()["model"] != table_id:
-        raise LinkError(f"The board is not running model {table_id}. Try again.")
+        raise LinkError("The board is not running the model that was sent. Try again.")
 
 
 def update(client: Client, settings: dict | None = None, table: bytes | None = None) -> dict:
     """Stage, swap and read back, asking no one: for simulated boards."""
     report = client.request("apply", sure=True, **stage(client, settings, table))
-    verify(client, settings, report["new"])
+    verify(client, settings, table and id_of(table))
     return report

@@ -5,11 +5,11 @@ The words name no command or button, since they are shown in all of those places
 
 from typing import NamedTuple
 
-from flocdose.language import translate
+from flocdose.message import Message, worded
 
 TITLE_LETTERS = 20  # a line of the panel
 
-# By kind: a title, what has happened, and what to do. {} stands for the input or the pump.
+# By kind: a title, what has happened, and what to do. {0} stands for the input or the pump.
 ADVICE = {
     "not_configured": (
         "No settings",
@@ -65,35 +65,35 @@ ADVICE = {
     ),
     "fault": (
         "Probe failed",
-        "The {} probe is disconnected, shorted or reading what real water cannot. Without "
+        "The {0} probe is disconnected, shorted or reading what real water cannot. Without "
         "turbidity the dose is held, and later moves to the fallback; without another probe it "
         "keeps following turbidity.",
         "Acknowledge to keep the plant running, check the dose by jar test, and mend the probe.",
     ),
     "erratic": (
         "Probe erratic",
-        "The {} reading jumps about as real water cannot, so it is not trusted.",
+        "The {0} reading jumps about as real water cannot, so it is not trusted.",
         "Acknowledge, and check the dose by jar test. Clean the probe, and look for bubbles or a "
         "loose wire.",
     ),
     "expired": (
         "Lab value too old",
-        "The lab value of {} is missing or too old for the dose to rely on.",
+        "The lab value of {0} is missing or too old for the dose to rely on.",
         "Measure a fresh sample, and enter the value.",
     ),
     "offline": (
         "No reading",
-        "There is no reading of {}, which no pump's model needs.",
+        "There is no reading of {0}, which no pump's model needs.",
         "Mend the probe, or enter the lab value.",
     ),
     "frozen": (
         "Reading stuck",
-        "The {} reading has not moved for many hours. Dosing carries on.",
+        "The {0} reading has not moved for many hours. Dosing carries on.",
         "Check that sample water reaches the probe and that its transmitter is not on hold.",
     ),
     "calibrating": (
         "Probe in calibration",
-        "The {} probe is out of service, and the dose is held.",
+        "The {0} probe is out of service, and the dose is held.",
         "Put it back in the water. The hold ends by itself.",
     ),
     "storm": (
@@ -104,13 +104,13 @@ ADVICE = {
     ),
     "range": (
         "Unusual reading",
-        "The {} reading is outside what the model has learned, so the model uses the nearest value "
-        "that it knows.",
+        "The {0} reading is outside what the model has learned, so the model uses the nearest "
+        "value that it knows.",
         "Check the probe, and confirm the dose by jar test.",
     ),
     "limit": (
         "Limit passed",
-        "The value of {} has passed the site's limit for it.",
+        "The value of {0} has passed the site's limit for it.",
         "Confirm it with a sample.",
     ),
     "settled_turbidity.limit": (
@@ -136,43 +136,43 @@ ADVICE = {
     ),
     "underfeed": (
         "Pump at its maximum",
-        "The {} pump is at its maximum and cannot give the dose.",
+        "The {0} pump is at its maximum and cannot give the dose.",
         "Reduce the plant's flow, or use a stronger product or a bigger pump. Then acknowledge.",
     ),
     "daily_volume": (
         "Daily limit passed",
-        "The {} pump has fed more than its daily limit. It stops only where the healthy contact "
+        "The {0} pump has fed more than its daily limit. It stops only where the healthy contact "
         "stops the plant.",
         "Check the flow meter, the dose and the tank. Acknowledging starts a new day's count.",
     ),
     "tank_empty": (
         "Tank empty",
-        "The {} tank is empty, and its pump is off.",
+        "The {0} tank is empty, and its pump is off.",
         "Refill it, then acknowledge.",
     ),
     "low_stock": (
         "Chemical running low",
-        "At the present rate of use, the {} tank will soon be empty.",
+        "At the present rate of use, the {0} tank will soon be empty.",
         "Check its level and order more. When it has been filled, record the refill.",
     ),
     "pump_fault": (
         "Pump fault",
-        "The {} pump reports a fault, and is off.",
+        "The {0} pump reports a fault, and is off.",
         "Mend the pump, then acknowledge.",
     ),
     "standby": (
         "Standby took over",
-        "The {} pump has failed, and its standby is dosing in its place.",
+        "The {0} pump has failed, and its standby is dosing in its place.",
         "Mend the pump or its line, then acknowledge. Until then there is no spare.",
     ),
     "standby_fault": (
         "Standby pump fault",
-        "The standby {} pump has failed, so it could not take over.",
+        "The standby {0} pump has failed, so it could not take over.",
         "Mend the standby pump or its line, then acknowledge.",
     ),
     "chemical_flow": (
         "No chemical flow",
-        "The {} pump runs, but its flow switch sees no chemical.",
+        "The {0} pump runs, but its flow switch sees no chemical.",
         "Look for a blocked or broken line, an air lock or a closed valve. Then acknowledge.",
     ),
     "stopped": (
@@ -193,7 +193,7 @@ ADVICE = {
     ),
     "drawdown": (
         "Pump test running",
-        "The {} pump is running a drawdown test.",
+        "The {0} pump is running a drawdown test.",
         "Nothing. Choosing Off ends it sooner.",
     ),
     "replay": (
@@ -260,6 +260,8 @@ ADVICE = {
         "Free it, dry it or replace it.",
     ),
 }
+# Where the board says which case of a kind it has, that case's own words.
+CASES: dict[tuple[str, str | None], tuple[str, str, str]] = {}
 UNKNOWN = (
     "Unknown alarm",
     "The board has raised an alarm that this version of flocdose does not know.",
@@ -291,21 +293,42 @@ class Words(NamedTuple):
     action: str
 
 
-def words(alarm: str, language: str = "en") -> Words:
-    """For an alarm's name, such as `undosed` or `ph.fault`."""
+class Advice(NamedTuple):
+    title: Message
+    subject: Message
+    meaning: Message
+    action: Message
+
+    @property
+    def line(self) -> Message:
+        """The title, with the input or the pump that it is about."""
+        return Message("{0} ({1})", self.title, self.subject) if self.subject else self.title
+
+
+def advice_on(alarm: str, case: str | None = None) -> Advice:
+    """For an alarm's name, such as `undosed` or `ph.fault`, and one of its kind's CASES."""
     name, _, kind = alarm.rpartition(".")
-    texts = ADVICE.get(alarm) or ADVICE.get(kind, UNKNOWN)
-    subject = name_of(name, language) if "{}" in "".join(texts) else ""
-    title, meaning, action = (translate(text, language).format(subject) for text in texts)
-    return Words(title, subject, meaning, action)
+    kind = alarm if alarm in ADVICE else kind
+    texts = CASES.get((kind, case)) or ADVICE.get(kind, UNKNOWN)
+    subject = named(name) if "{0}" in "".join(texts) else Message("")
+    title, meaning, action = (Message(text, subject) for text in texts)
+    return Advice(title, subject, meaning, action)
+
+
+def words(alarm: str, language: str = "en") -> Words:
+    return Words(*(worded(text, language) for text in advice_on(alarm)))
 
 
 def title_of(alarm: str, language: str = "en") -> str:
-    """With the input or the pump that it is about."""
-    said = words(alarm, language)
-    return f"{said.title} ({said.subject})" if said.subject else said.title
+    return worded(advice_on(alarm).line, language)
 
 
 def name_of(name: str, language: str = "en") -> str:
+    return worded(named(name), language)
+
+
+def named(name: str) -> Message:
     """An input or a pump, as it is called in a sentence. A site's own name stays as it is."""
-    return translate(NAMES[name], language) if name in NAMES else name
+    if name.endswith(".standby"):
+        return Message("standby {0}", named(name.removesuffix(".standby")))
+    return Message(NAMES[name]) if name in NAMES else Message("{0}", name)
