@@ -76,7 +76,7 @@ def test_a_change_says_what_it_drops(board, model_file, tmp_path):
     changes = {"flow.nominal": 50, "pumps.coagulant.basis": "product", "inputs.ph.at_20ma": 13}
     site.write_text(files.to_toml(plant.site(changes)))
     said = run("configure", site, "--model", model_file(basis="product"), "--yes")
-    assert "are dropped: the calibration of ph, 1 jar test." in said
+    assert "are dropped: the calibration of pH, 1 jar test." in said
 
 
 def test_set_changes_settings_and_enters_values(board):

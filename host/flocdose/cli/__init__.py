@@ -53,8 +53,10 @@ JOBS = {
     "Commission a board": {
         "init": "Write a site file to fill in.",
         "install": "Put the firmware on a board.",
+        "image": "Build a UF2 with the firmware frozen in.",
         "selftest": "Prove a new board, with the pumps disconnected.",
         "configure": "Send a site file to a board.",
+        "probes": "Show what answers on the Modbus probe bus.",
         "calibrate": "Calibrate a probe or a pump, step by step.",
         "shadow": "Judge whether the model is ready for Auto.",
     },

@@ -57,7 +57,7 @@ def check_board(client: Client, settings: dict, table: bytes | None) -> None:
                 other if alike else found.title,
             )
         )
-    heap.check(settings, table, found)
+    heap.check(settings, table, found, in_image=client.hello.get("image", False))
 
 
 def read_table(client: Client) -> bytes | None:
