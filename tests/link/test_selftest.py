@@ -49,5 +49,5 @@ def test_a_full_site_has_an_input_for_each_output_and_none_is_driven():
     plan = jumpers.plan(boards.load("pico"), site)
     senses = [jumper.sense for jumper in plan.outputs]
     assert len(plan.outputs) == len(set(senses)) == 7 and None not in senses
-    assert all(j.shared == (j.sense in hardware.pins_used(site)) for j in plan.outputs)
+    assert all(j.shared == (j.sense in hardware.pins_used(site, boards.load("pico"))) for j in plan.outputs)
     assert not set(plan.senses) & {jumper.drive for jumper in plan.outputs}

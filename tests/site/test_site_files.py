@@ -1,36 +1,16 @@
 """`init` and `configure`."""
 
+import json
+import random
 import re
 
 import pytest
 
 from flocdose.model import files as models
 from flocdose.model.sugeno import Output
-from flocdose.site import boards, files
+from flocdose.site import boards, files, review
+from flocdose.site.faults import SiteError
 from tests.firmware import plant
-
-
-@pytest.fixture
-def filled(flocdose, tmp_path):
-    """A new site file, with each blank given the example beside it."""
-
-    def write(board="pico", *options):
-        (tmp_path / f"{board}.toml").unlink(missing_ok=True)
-        flocdose("init", "--board", board, "-o", tmp_path / f"{board}.toml", *options)
-        text = (tmp_path / f"{board}.toml").read_text()
-        return re.sub(r'= "\?"(.*Such as (.*))', r"= \2\1", text)
-
-    return write
-
-
-@pytest.fixture
-def check(flocdose, tmp_path):
-    def run(text, status=2):
-        (tmp_path / "site.toml").write_text(text)
-        result = flocdose("configure", tmp_path / "site.toml", "--check", status=status)
-        return result.err if status else result.out
-
-    return run
 
 
 @pytest.mark.parametrize("board", boards.names())
@@ -41,9 +21,8 @@ def test_a_new_file_needs_its_blanks_filled_and_then_goes_onto_a_board(
     blanks = check((tmp_path / f"{board}.toml").read_text())
     assert re.search(r"line \d+: pumps.coagulant.max_mg_l", blanks)
     everything = re.sub(r"(?m)^(# )+(?=\[|\w+ = )", "", text)
-    if board == "esp32-devkit":
-        assert "KB of heap" in check(everything)
-    check(text if board == "esp32-devkit" else everything, status=0)
+    has_room = board not in ("esp32-devkit", "esp32-psram")  # for every job's pin at once
+    check(everything if has_room else text, status=0)
     port = sim(blank=True).url
     assert "mode is Off" in flocdose("configure", tmp_path / "site.toml", "--port", port).out
     shown = flocdose("configure", "--show", "--port", port).out
@@ -54,7 +33,7 @@ def test_a_new_file_needs_its_blanks_filled_and_then_goes_onto_a_board(
 def test_the_bench_rig_is_complete_and_init_overwrites_nothing(flocdose, tmp_path, board):
     init = ["init", "--board", board, "--bench", "-o", tmp_path / "rig.toml"]
     flocdose(*init)
-    assert files.load(tmp_path / "rig.toml")["inputs"]["ph"]["kind"] == "sen0161"
+    assert files.load(tmp_path / "rig.toml")["site"]["bench"]
     assert "would be lost" in flocdose(*init, status=2).err
 
 
@@ -66,7 +45,7 @@ def test_the_bench_rig_is_complete_and_init_overwrites_nothing(flocdose, tmp_pat
         ("fallback_mg_l = 25", "fallback_mg_l = 90", "inside the dose limits"),
         ("pump_pin = 16", "pump_pin = 15", "contacts.healthy_pin uses too. Free for this job"),
         ("pump_pin = 16", "pump_pin = 25", "cannot do that on the Raspberry Pi Pico"),
-        ('channel = "ads1"', 'channel = "gpio2"', "Free for this job: 26, 27, 28"),
+        ('channel = "ads1"', 'channel = "gpio2"', "ads7, gpio26, gpio27, gpio28"),
         ("shunt_ohm = 100", "shunt_ohm = 250", "Use 100 ohm"),
         ("gravity = 1.33", "gravity = 1,33", "a point for decimals"),
         ("gravity = 1.33", 'gravity = "1.33"', "must be a number"),
@@ -173,6 +152,84 @@ def test_set_takes_degrees_f_on_a_us_site(flocdose, sim):
     settings = files.parse(flocdose("configure", "--show", "--port", port).out, "")
     assert settings["limits"]["temperature"]["high"] == 30
     assert settings["inputs"]["temperature"]["spike_size"] == 5
+
+
+def test_saying_that_a_thermometer_is_in_f_leaves_its_stored_range_alone(flocdose, sim):
+    thermometer = {"kind": "current", "channel": "ads7", "at_4ma": 0, "at_20ma": 50}
+    port = sim(settings=plant.site({"inputs.temperature": thermometer})).url
+    flocdose("set", "inputs.temperature.unit=F", "temperature.at_4ma=23", "--yes", "--port", port)
+    settings = files.parse(flocdose("configure", "--show", "--port", port).out, "")
+    assert [settings["inputs"]["temperature"][end] for end in ("at_4ma", "at_20ma")] == [-5, 50]
+
+
+@pytest.mark.parametrize("digits", [400, 5000])
+def test_a_number_of_very_many_digits_is_refused(flocdose, sim, filled, check, digits):
+    huge, port = "9" * digits, sim(settings=plant.site()).url
+    assert "too many digits" in check(filled("pico", "--units", "us").replace("3.2]", f"{huge}]"))
+    for setting in (f"max_mg_l={huge}", f"daily_max_gal={huge}", f"curve_gph=[[1,{huge}]]"):
+        assert " must be " in flocdose("set", setting, "--port", port, status=2).err
+
+
+def test_a_new_site_learns_with_no_model_and_watches_the_treated_water(filled):
+    settings = files.parse(filled(), "")
+    assert settings["pumps"]["coagulant"]["follow"] == "learned"
+    actions = {name: limit["action"] for name, limit in settings["limits"].items()}
+    assert actions == {"settled_turbidity": "stop", "dosed_ph": "call"}
+
+
+def test_every_blank_and_fault_is_reported_at_once(filled, check):
+    text = filled()
+    for old, new in [
+        ("min_mg_l = 5", 'min_mg_l = "?"'),
+        ("pwm_hz = 1000", "pwm_hz = 5"),
+        ("pump_pin = 16", "pump_pin = 15"),
+        ("high = 5", "high = 15"),
+        ("low = 5.5", "low = 9"),
+        ("name =", "nmae ="),
+    ]:
+        text = text.replace(old, new, 1)
+    assert re.findall(r"line \d+: (\S+)", check(text)) == [
+        *("site.nmae", "limits.settled_turbidity.high", "limits.dosed_ph"),
+        *(f"pumps.coagulant.{key}" for key in ("min_mg_l", "pump_pin", "pwm_hz")),
+    ]
+
+
+@pytest.mark.parametrize("board", ["pico", "iono-rp"])
+def test_no_mix_of_slips_gives_anything_but_a_list_of_faults(filled, board):
+    text = re.sub(r"(?m)^(# )+(?=\[|\w+ = )", "", filled(board))
+    rows = [line for line in text.splitlines() if re.match(r"\w+ = ", line)]
+    slips = ['"?"', "0", "-1", "1e9", "nan", '"x"', "true", "[]", "[[1, 2]]", "{a = 1}", None]
+    slips += ['"modbus"', '"voltage"', '"pulses"', '"strokes"', '"ph"', '"AI1"', "2026-01-01"]
+    chance, refused = random.Random(1), 0
+    for _ in range(300):
+        slipped = text
+        for row in chance.sample(rows, chance.randint(1, 4)):
+            slip = chance.choice(slips)
+            slipped = slipped.replace(f"\n{row}", f"\n{row.split()[0]} = {slip}" if slip else "", 1)
+        try:
+            json.dumps(files.parse(slipped, "", review.faults), allow_nan=False)
+        except SiteError as error:
+            refused += 1
+            assert not re.search(r"\bnan\b", str(error))
+    assert refused > 250
+
+
+@pytest.mark.parametrize(
+    ("options", "old", "new", "message"),
+    [
+        (["pico"], "high = 5", "high = 10", "reads only from 0 to 10"),
+        (["pico"], "low = 5.5", "low = 1.5", "reads only from 2 to 12"),
+        (["pico"], "# daily_max_l = 120", "daily_max_l = 70", "under the 74.4 L"),
+        (["pico", "--units", "us"], "[1, 3.2]", "[1, 200]", "curve_gph ends at 200 gph"),
+        (["esp32-s3"], '"ads1"', '"gpio1"', "too coarse for 4-20 mA"),
+    ],
+)
+def test_a_site_that_could_not_do_its_job_is_refused_but_still_opens(
+    filled, check, options, old, new, message
+):
+    text = filled(*options).replace(old, new, 1)
+    assert message in check(text)
+    assert files.parse(text, "")
 
 
 def test_a_basin_given_in_litres_is_refused(filled, check):

@@ -29,14 +29,14 @@ def command(
     from flocdose.jobs import changes
     from flocdose.link.updating import require_settings
     from flocdose.site import files
-    from flocdose.site.review import review
+    from flocdose.site.review import faults, review
 
     if show:
         with connect(port) as client:
             print(files.to_toml(require_settings(client)), end="")
         return
 
-    settings = files.load(site)
+    settings = files.load(site, faults)
     table = None
     if model:
         from flocdose.compiler import load_table

@@ -36,7 +36,7 @@ def plan(board: BoardType, settings: dict | None) -> Plan:
     pin, adc = board.suggested, None
     if settings:
         outputs = {name: key[1] for name, key in devices.outputs(settings).items()}
-        taken = hardware.pins_used(settings)
+        taken = hardware.pins_used(settings, board)
         contacts = [key[1] for key, _ in devices.sources(settings).values() if key[0] == "contact"]
     else:
         outputs, contacts = {name: pin[name] for name in _BARE_OUTPUTS}, []

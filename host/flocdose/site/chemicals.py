@@ -1,36 +1,17 @@
-"""The chemicals that plants feed, by their operators' names, and how each is usually delivered."""
+"""How each coagulant is usually delivered. A supplier's sheet outranks these figures."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Chemical:
-    title: str
-    basis: str
-    strength_percent: float
+class Liquid(NamedTuple):
+    strength_percent: float  # 100 where plants count their dose as the liquid itself
     specific_gravity: float
 
 
-# The strengths are the usual ones. A supplier's sheet outranks them.
-COAGULANTS = {
-    "alum": Chemical("Liquid alum", "dry", 48.5, 1.33),
-    "ferric_chloride": Chemical("Ferric chloride", "dry", 40, 1.42),
-    "ferric_sulfate": Chemical("Ferric sulfate", "dry", 43, 1.55),
-    "pacl": Chemical("Polyaluminium chloride (PACl)", "product", 100, 1.2),
-    "ach": Chemical("Aluminium chlorohydrate (ACH)", "product", 100, 1.34),
+USUAL = {
+    "alum": Liquid(48.5, 1.33),
+    "ferric_chloride": Liquid(40, 1.42),
+    "ferric_sulfate": Liquid(43, 1.55),
+    "pacl": Liquid(100, 1.2),
+    "ach": Liquid(100, 1.34),
 }
-ALKALIS = {
-    "soda_ash": Chemical("Soda ash", "dry", 10, 1.1),
-    "caustic_soda": Chemical("Caustic soda", "dry", 25, 1.27),
-    "lime": Chemical("Hydrated lime", "dry", 5, 1.03),
-}
-ACIDS = {
-    "sulfuric_acid": Chemical("Sulfuric acid", "dry", 93, 1.83),
-    "hydrochloric_acid": Chemical("Hydrochloric acid", "dry", 31, 1.16),
-}
-UNNAMED = ("acid", "caustic")  # any other acid or alkali
-FOR_PH = (*ALKALIS, *ACIDS, *UNNAMED)
-
-
-def is_acid(name: str) -> bool:
-    return name.endswith("acid")

@@ -1,24 +1,30 @@
 """Change a few settings of a site, as `flocdose set` does."""
 
-import copy
 import re
-import tomllib
 from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
 from flocboard.quantities import FLOW_UNITS_M3_H
 from flocdose.errors import InputError
-from flocdose.site import files, review, us_units
+from flocdose.message import Message, command
+from flocdose.site import files, review, terminals, us_units
+from flocdose.site.faults import refuse
 from flocdose.site.schema import NAMED, SECTIONS, UNDER_PUMP, sections, title_of
 from flocdose.typed import number
 from flocdose.units import Units
+
+_THERMOMETER_UNIT = "inputs.temperature.unit"
 
 
 def edited(settings: dict, texts: dict[str, str]) -> dict:
     """As `changed`, for values that were typed."""
     paths = {_path(settings, name): text for name, text in texts.items()}
-    values = {path: _value(path, text, Units.of(settings)) for path, text in paths.items()}
+    units = Units.of(settings)
+    if us_units.is_fahrenheit(paths.get(_THERMOMETER_UNIT)):
+        # It says what is typed with it. What the board has is in degrees C already.
+        units, paths[_THERMOMETER_UNIT] = Units("us"), "C"
+    values = {path: _value(path, text, units) for path, text in paths.items()}
     return changed(settings, values, "Nothing was changed")
 
 
@@ -26,14 +32,14 @@ def changed(settings: dict, given: dict[str, Any], source: str) -> dict:
     """As `with_values`, but refusing a change after which the site could not do its job."""
     result = with_values(settings, given, source)
     # A site that was at fault already must still be open to changes, one at a time.
-    if (fault := next(review.faults(result), None)) and not any(review.faults(settings)):
-        raise files.located(fault, source)
+    before = {each.field for each in review.faults(settings)}
+    refuse((each for each in review.faults(result) if each.field not in before), source)
     return result
 
 
 def with_values(settings: dict, given: dict[str, Any], source: str) -> dict:
     """Checked settings with these values. The value "default" removes a setting."""
-    result = copy.deepcopy(settings)
+    result = terminals.named(settings)
     values = {_path(settings, name): value for name, value in given.items()}
     for path, value in values.items():
         *titles, key = path.split(".")
@@ -58,17 +64,20 @@ def _path(settings: dict, name: str) -> str:
         f"{path}.{key}"
         for path, _ in sections(settings)
         for field in SECTIONS[title_of(path)]
-        for key in (field[0], *us_units.names_for(field[0]))
+        for key in (field.key, *us_units.names_for(field.key))
     ]
     found = [path for path in paths if path.endswith("." + name)]
     if len(found) == 1:
         return found[0]
     if found:
-        raise InputError(f"{name} could be {' or '.join(found)}. Give it in full.")
+        raise InputError(Message("{0} could be {1}. Give it in full.", name, " or ".join(found)))
     ends = {path.rpartition(".")[2] for path in paths} | {"flow", *settings["inputs"]}
     near = get_close_matches(parts[-1], ends, n=1)
-    fix = f"Did you mean {near[0]}?" if near else "`flocdose configure --show` lists them."
-    raise InputError(f"{name} is not a setting or a lab value of this site. {fix}")
+    if near:
+        fix = Message("Did you mean {0}?", near[0])
+    else:
+        fix = Message("{0} lists them.", command("configure", "--show"))
+    raise InputError(Message("{0} is not a setting or a lab value of this site. {1}", name, fix))
 
 
 def _value(name: str, text: str, units: Units) -> Any:
@@ -79,8 +88,12 @@ def _value(name: str, text: str, units: Units) -> Any:
         return text.strip('"')
     if re.fullmatch(r"-?[\d.]*,[\d,.]+", text):
         return number(text, name)
-    with suppress(tomllib.TOMLDecodeError, RecursionError):
-        return tomllib.loads(f"value = {text.lower()}")["value"] if text[:1] != '"' else text[1:-1]
+    if text[:1] == '"':
+        return text[1:-1]
+    if re.fullmatch(r"[-+]?\d{19,}", text):  # too long for TOML, and out of every setting's bounds
+        return float(text)
+    with suppress(InputError):
+        return files.parse_toml(f"value = {text.lower()}", name)["value"]
     return text
 
 

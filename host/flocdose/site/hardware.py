@@ -1,92 +1,137 @@
-"""Check that a site's pins and signals suit its board."""
+"""Check that a site's wires and signals suit its board, and tell the firmware the board's ways."""
 
 from collections.abc import Iterator
 from itertools import combinations
 
-from flocboard.control.signals import FAULT_HIGH_MA, FAULT_LOW_MA, line, parse_channel
+from flocboard.control.signals import FAULT_HIGH_MA, FAULT_LOW_MA, line
 from flocboard.drivers.devices import pumps
-from flocboard.errors import Refused
+from flocdose.errors import InputError
+from flocdose.message import Message
+from flocdose.site import terminals
 from flocdose.site.boards import BoardType
-from flocdose.site.schema import sections
+from flocdose.site.faults import fault, known
+from flocdose.site.schema import DERIVED, RS485_PORTS, section_at
+from flocdose.site.terminals import Wire
 
 _ADS_RANGE_V = (0.0, 3.3)  # it is supplied at 3.3 V, and no input may exceed its supply
-_JOBS = {
-    "tx_pin": "uart_tx",
-    "rx_pin": "uart_rx",
-    **dict.fromkeys(("pump_pin", "healthy_pin", "call_pin", "heartbeat_pin"), "output"),
-    **dict.fromkeys(("direction_pin", "sda_pin", "scl_pin", "onewire_pin"), "output"),
-    **dict.fromkeys(("up_pin", "down_pin", "enter_pin", "back_pin"), "button"),
-}
 
 
-def check(settings: dict, board: BoardType) -> None:
-    claims = list(_claims(settings))
-    used: dict[str, str] = {}
-    taken = pins_used(settings)
-    for place, job, number in claims:
-        label = f"ads{number}" if job == "ads" else f"GPIO {number}"
-        if job == "ads":
-            free = [f"ads{n}" for n in range(8) if ("ads", n) not in [c[1:] for c in claims]]
-        else:
-            free = [str(pin) for pin in board.pins[job] if pin not in taken]
-        fix = f"Free for this job: {', '.join(free) or 'none'}."
-        if job != "ads" and number not in board.pins[job]:
-            raise Refused(f"{place} is {label}, which cannot do that on the {board.title}. {fix}")
-        if label in used:
-            raise Refused(f"{place} is {label}, which {used[label]} uses too. {fix}")
-        used[label] = place
-
-    on_bus = [f"[{title}]" for title in ("clock", "panel") if title in settings]
-    on_bus += [place for place, job, _ in claims if job == "ads"]
-    if on_bus and len(settings["ads1115"]) < 2:
-        raise Refused(f"ads1115 needs sda_pin and scl_pin, since {on_bus[0]} is on that bus.")
-    if settings["ads1115"] and not on_bus:
-        raise Refused("ads1115 has no use, since nothing is on that bus. Remove the section.")
-    for path, spec in sections(settings):
-        if "channel" in spec:
-            _check_signal(path, spec, board)
+def faults(settings: dict, board: BoardType) -> Iterator[InputError]:
+    wires = list(terminals.wires(settings, board))
+    yield from _terminal_faults(wires, board)
+    yield from _i2c_faults(settings, wires, board)
+    for wire in wires:
+        if wire.key == "channel" and wire.terminal:
+            yield from _signal_faults(wire, section_at(settings, wire.path), board)
     if "pwm_slices" in board.pins:
-        _check_slices(settings, board.pins["pwm_slices"])
+        yield from _slice_faults(settings, board.pins["pwm_slices"])
+    for title, uart in _uarts(settings, board).items():
+        if not uart:
+            yield _no_uart(title, board)
 
 
-def pins_used(settings: dict) -> set[int]:
-    return {number for _, job, number in _claims(settings) if job != "ads"}
+def add_derived(settings: dict, board: BoardType) -> None:
+    """Only what a site needs is added, so a bare board's plain site has none of these."""
+    derived = {
+        "contacts": dict(board.contacts),
+        "rs485": {
+            title: {"uart": uart["number"], "transmit_level": uart.get("transmit_level", 1)}
+            for title, uart in _uarts(settings, board).items()
+        },
+        "doubtful_gains": {
+            wire.value: list(wire.terminal.gains)
+            for wire in terminals.wires(settings, board)
+            if wire.terminal and wire.terminal.gains
+        },
+    }
+    for key, value in derived.items():
+        if value:
+            settings.setdefault(DERIVED, {})[key] = value
 
 
-def _claims(settings: dict) -> Iterator[tuple[str, str, int]]:
-    for path, spec in sections(settings):
-        for key, value in spec.items():
-            if key.endswith("_pin"):
-                yield f"{path}.{key}", _JOBS.get(key, "input"), value
-            elif key == "channel" and (channel := parse_channel(value)):
-                yield f"{path}.{key}", "ads" if channel[0] == "ads" else "adc", channel[1]
+def pins_used(settings: dict, board: BoardType) -> set[int]:
+    used = {wire.terminal.resource for wire in terminals.wires(settings, board) if wire.terminal}
+    return {int(each.removeprefix("gpio")) for each in used if each.startswith("gpio")}
 
 
-def _check_signal(path: str, spec: dict, board: BoardType) -> None:
-    on_ads = spec["channel"].startswith("ads")
+def _terminal_faults(wires: list[Wire], board: BoardType) -> Iterator[InputError]:
+    taken = {wire.terminal.resource for wire in wires if wire.terminal}
+    users: dict[str, str] = {}
+    for wire in wires:
+        free = [each for each in board.able(wire.job) if each.resource not in taken]
+        listed = ", ".join(each.name.removeprefix("GPIO ") for each in free)
+        fix = Message("Free for this job: {0}.", listed) if free else Message("None is free.")
+        if not wire.terminal:
+            given = f"GPIO {wire.value}" if isinstance(wire.value, int) else wire.value[:20]
+            template = "{0} is {1}, which cannot do that on the {2}. {3}"
+            yield fault(wire.place, template, given, board.title, fix)
+        elif (user := users.setdefault(wire.terminal.resource, wire.place)) != wire.place:
+            template = "{0} is {1}, which {2} uses too. {3}"
+            yield fault(wire.place, template, wire.terminal.name, user, fix)
+
+
+def _i2c_faults(settings: dict, wires: list[Wire], board: BoardType) -> Iterator[InputError]:
+    on_bus = [title for title in ("clock", "panel") if title in settings]
+    if terminals.built_in(board, "ads1115"):
+        return
+    if board.is_ready_made:
+        for title in on_bus:
+            yield fault(title, "{0} needs an I2C bus, which the {1} lacks. Remove it.", board.title)
+        return
+    on_bus += [wire.place for wire in wires if str(wire.value).startswith("ads")]
+    if on_bus and len(settings["ads1115"]) < 2:
+        yield fault(
+            "ads1115", "{0} needs sda_pin and scl_pin, since {1} is on that bus.", on_bus[0]
+        )
+    if settings["ads1115"] and not on_bus:
+        yield fault("ads1115", "{0} has no use, since nothing is on that bus. Remove it.")
+
+
+def _signal_faults(wire: Wire, spec: dict, board: BoardType) -> Iterator[InputError]:
+    on_ads = str(wire.value).startswith("ads")
     least_v, most_v = _ADS_RANGE_V if on_ads else (board.adc["low_v"], board.adc["high_v"])
     if spec["kind"] == "current":
         low_v, high_v = (ma * spec["shunt_ohm"] / 1000 for ma in (FAULT_LOW_MA, FAULT_HIGH_MA))
-        key, lower, higher = "shunt_ohm", "Use 100 ohm.", "Use 100 ohm."
+        key, fix = "shunt_ohm", Message("Use 100 ohm.")
     else:
         low_v, high_v = line(spec)[:2]
-        ratio = int(100 * spec["divider"] * most_v / high_v) / 100
-        key, lower = "divider", f"Fit a voltage divider of {ratio} or less, and give it here."
-        higher = "Wire it to an ADS1115."
+        key, fix = "channel", Message("Wire it to an ADS1115.")
+        if high_v > most_v:
+            ratio = int(100 * spec["divider"] * most_v / high_v) / 100
+            key, fix = "divider", Message("Fit a divider of {0} or less, and give it here.", ratio)
     if high_v > most_v or low_v < least_v:
-        place = f"{path}.{key if high_v > most_v or key == 'shunt_ohm' else 'channel'}"
-        raise Refused(
-            f"{place} puts {low_v:.3g} to {high_v:.3g} V on {spec['channel']}, which reads "
-            f"{least_v:g} to {most_v:g} V. {higher if low_v < least_v else lower}"
-        )
+        template = "{0} puts {1:.3g} to {2:.3g} V on {3}, which reads {4:g} to {5:g} V. {6}"
+        yield fault(f"{wire.path}.{key}", template, low_v, high_v, wire.value, least_v, most_v, fix)
 
 
-def _check_slices(settings: dict, slices: int) -> None:
-    driven = [(name, spec) for name, _, spec in pumps(settings) if "pwm_hz" in spec]
-    for (first, a), (second, b) in combinations(driven, 2):
-        pins = [spec["pump_pin"] % (2 * slices) for spec in (a, b)]
-        if pins[0] == pins[1] or (pins[0] // 2 == pins[1] // 2 and a["pwm_hz"] != b["pwm_hz"]):
-            raise Refused(
-                f"pumps.{second}.pump_pin shares its PWM generator with pumps.{first}.pump_pin. "
-                "Move one of them by two pins."
-            )
+def _slice_faults(settings: dict, slices: int) -> Iterator[InputError]:
+    driven = [
+        (name, spec["pump_pin"] % (2 * slices), spec["pwm_hz"])
+        for name, _, spec in pumps(settings)
+        if "pwm_hz" in spec and known(spec["pwm_hz"]) and isinstance(spec["pump_pin"], int)
+    ]
+    for (first, pin, hz), (second, other_pin, other_hz) in combinations(driven, 2):
+        if pin == other_pin or (pin // 2 == other_pin // 2 and hz != other_hz):
+            template = "{0} shares its PWM generator with {1}. Move one of them by two pins."
+            yield fault(f"pumps.{second}.pump_pin", template, f"pumps.{first}.pump_pin")
+
+
+def _uarts(settings: dict, board: BoardType) -> dict[str, dict]:
+    """For each RS-485 port in use, the first free UART that has its pins, or {} if none has."""
+    free, chosen = list(board.pins["uarts"]), {}
+    for title in RS485_PORTS:
+        port = settings.get(title, {})
+        if "tx_pin" in port and known(port["tx_pin"], port["rx_pin"]):
+            able = [u for u in free if port["tx_pin"] in u["tx"] and port["rx_pin"] in u["rx"]]
+            chosen[title] = able[0] if able else {}
+            free = [uart for uart in free if uart is not chosen[title]]
+    return chosen
+
+
+def _no_uart(title: str, board: BoardType) -> InputError:
+    if board.is_ready_made:
+        template = "{0} needs the one RS-485 port of the {1}, which the Modbus server has."
+        return fault(title, template, board.title)
+    sets = [f"tx {uart['tx']}, rx {uart['rx']}" for uart in board.pins["uarts"]]
+    template = "{0} and rx_pin need a UART of their own. Choose both from one of these: {1}."
+    return fault(f"{title}.tx_pin", template, "; ".join(dict.fromkeys(sets)))

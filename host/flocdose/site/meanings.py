@@ -3,11 +3,12 @@
 SECTIONS = {
     "site": "Which plant and which board this is.",
     "flow": "The flow of the water that is dosed. A site needs a meter, a run permissive or both.",
-    "contacts": "Signals from and to the plant. An input is a dry contact to ground.",
+    "contacts": "Signals from and to the plant. An input is a dry contact.",
     "timing": "Delays and time limits, in seconds.",
     "ads1115": "The I2C pins, for one or two ADS1115s at 0x48 and 0x49, the clock and the panel.",
     "modbus": "A Modbus RTU server for the plant's SCADA.",
-    "inputs": "One section for each probe or lab value, named as in the model.",
+    "probe_bus": "The RS-485 port on which Modbus probes and flow meters are read.",
+    "inputs": "One section for each probe or lab value, named as in any model.",
     "limits": "An alarm on an input, or on an estimate of a model, named as that is.",
     "pumps": "One section for each pump: coagulant, and optionally flocculant and ph_correction.",
     "standby": "A second pump of the same drive. It takes turns, and takes over at a fault.",
@@ -17,14 +18,34 @@ SECTIONS = {
     "panel": "A 20x4 display on an I2C backpack, and four buttons to ground.",
 }
 
-_CHANNEL = "ads0 to ads7, or an ADC pin such as gpio26"
+_CHANNEL = "A terminal such as AI1. On a bare board, ads0 to ads7 or a pin such as gpio26"
 _SHUNT = "The resistor that the loop's current passes through"
 _AT_4MA = "The PWM duty at which the converter gives 4 mA. `calibrate` finds it"
 _AT_20MA = "The PWM duty at which it gives 20 mA"
 _FAULT_PIN = "The pump's alarm relay. Open is a fault"
 _FAULT_WHEN = "closed, if the relay closes on a fault"
-_PUMP_PIN = "To the pump's driver, with 10 kohm to ground"
+_PUMP_PIN = "To the pump or its driver"
 _CURVE = "Pairs of [duty, mL/min], lowest reliable duty first. `calibrate` replaces it"
+_PORT = {
+    "tx_pin": "To the transceiver's DI",
+    "rx_pin": "From the transceiver's RO",
+    "direction_pin": "To its DE and /RE. Leave it out if the transceiver switches by itself",
+}
+_ON_THE_BUS = {
+    "address": "Its address on the bus",
+    "device": "A preset, such as yosemitech-y511. Or else give register",
+    "register": "The reading's first register, counted from 0",
+    "function": "3 for holding registers, the default, or 4 for input registers",
+    "data_type": "Needed with register",
+    "byte_order": "Needed for 32 bits. abcd is the high byte first",
+    "scale": "The reading is the register times this, plus offset",
+    "offset": "See scale",
+    "raw_low": "A register below this is a fault",
+    "raw_high": "A register above this is a fault",
+    "status_register": "The register with its error flags",
+    "status_mask": "The bits of that which mean a fault. Default: all",
+    "lost_s": "How long its last reading stands. Default: 8, or 15 with a wiper",
+}
 
 KEYS = {
     "site": {
@@ -38,7 +59,7 @@ KEYS = {
         "day_starts_hour": "The hour of local time at which the plant's day begins",
     },
     "flow": {
-        "kind": "current (4-20 mA), pulses, entered (written over Modbus) or fixed",
+        "kind": "current (4-20 mA), modbus, pulses, entered (written over Modbus) or fixed",
         "unit": "m3/h, L/s, gpm or MGD (US gallons): for the flows here, and on the display",
         "nominal": "The usual flow. It is assumed for a while if the meter fails",
         "cutoff_percent": "Below this share of nominal, the water has stopped",
@@ -48,13 +69,14 @@ KEYS = {
         "pulse_pin": "The meter's pulse output",
         "litres_per_pulse": "From the meter's plate",
         "debounce_ms": "The least time between pulses. The contact must rest for half of it",
-        "valid_s": "An entered flow older than this is a failed meter",
-        "override_s": "How long a flow given with `flocdose set` stands in for nominal",
+        "valid_s": "The age at which an entered flow is overdue. It is still used",
+        "override_s": "The age at which a flow given in place of nominal is overdue",
+        **_ON_THE_BUS,
     },
     "contacts": {
         "run_permissive_pin": "Closed while the plant runs",
-        "healthy_pin": "High while all is well. Wire its relay to stop the plant",
-        "call_pin": "High while nobody is wanted. Wire its relay to an autodialler or a horn",
+        "healthy_pin": "On while all is well. Wire its relay to stop the plant",
+        "call_pin": "On while nobody is wanted. Wire its relay to an autodialler or a horn",
         "healthy_stops_plant": "true only once you have seen that relay stop the water",
         "heartbeat_pin": "Toggles at each control step, for an external pump enable",
     },
@@ -76,13 +98,18 @@ KEYS = {
         "unit_id": "Its address on the bus",
         "baud": "Bits a second",
         "parity": "even, odd, or none with two stop bits",
-        "tx_pin": "To the transceiver's DI",
-        "rx_pin": "From the transceiver's RO",
-        "direction_pin": "To its DE and /RE. Leave it out if the transceiver switches by itself",
+        **_PORT,
         "allow_writes": "Whether SCADA may set the mode, acknowledge, and enter values",
     },
+    "probe_bus": {
+        **_PORT,
+        "baud": "Default: its devices' own, or else 9600",
+        "parity": "As its devices are set",
+        "stop_bits": "As its devices are set",
+        "timeout_ms": "How long a device may take to answer",
+    },
     "inputs": {
-        "kind": "current (4-20 mA), voltage, sen0161, dfr0300, sen0189, ds18b20 or lab",
+        "kind": "current (4-20 mA), modbus, voltage, sen0161, dfr0300, sen0189, ds18b20 or lab",
         "unit": "For an input with no standard unit, the model's. A thermometer's may be F",
         "channel": _CHANNEL,
         "shunt_ohm": _SHUNT,
@@ -96,6 +123,7 @@ KEYS = {
         "compensate": "Correct pH or conductivity by [inputs.temperature]. false if the probe does",
         "onewire_pin": "The thermometer's data line, with 4.7 kohm to 3.3 V",
         "valid_s": "The age at which an entered value is overdue. It is still used",
+        **_ON_THE_BUS,
         "plausible_low": "A reading below this is a fault. Default: the least that water gives",
         "plausible_high": "A reading above this is a fault. Default: the most that water gives",
         "spike_size": "A jump of more than this, plus spike_percent of the reading, must last",

@@ -1,4 +1,4 @@
-"""Whether a valid site can do its job: the pumps' feeds, the meter's pulses, and the heap."""
+"""Whether a valid site can do its job: its limits, its feeds, its meter and its heap."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,16 +6,27 @@ from dataclasses import dataclass
 from flocboard.control.chemical import litres_per_gram
 from flocboard.control.flow import nominal_m3_h
 from flocboard.control.pump import Pump
+from flocboard.control.signals import plausible_range, span
 from flocboard.drivers.devices import pumps_of
 from flocboard.quantities import COAGULANT, SETTLED
-from flocdose.site import boards, files, heap
+from flocdose.errors import InputError
+from flocdose.message import Message, command, flag
+from flocdose.site import boards, heap, labels, terminals
+from flocdose.site.faults import fault, known, refuse
+from flocdose.site.schema import section_at
 from flocdose.units import Units, figure
 
 _PEAK_NOMINALS = 2  # the most flow that a pulse meter must be able to count
 _MOST_PULSE_HZ = 500
 _BASIN_HOURS = (5 / 60, 72)
-_DOSES = {"min_mg_l": "least", "fallback_mg_l": "fallback", "dose_mg_l": "fixed"}
-_DOSES |= {"max_mg_l": "greatest"}
+_LEAST_SHARE = 0.01  # of its capacity: the turndown of a good metering pump
+_USUAL_DOSES = ("fallback_mg_l", "dose_mg_l")
+_DOSES = {
+    "min_mg_l": Message("least dose"),
+    "fallback_mg_l": Message("fallback dose"),
+    "dose_mg_l": Message("fixed dose"),
+    "max_mg_l": Message("greatest dose"),
+}
 
 
 @dataclass(frozen=True)
@@ -23,7 +34,7 @@ class Feed:
     """What one pump does for one of its site's doses, at nominal flow."""
 
     pump: str
-    dose: str  # least, fallback, fixed or greatest
+    key: str  # the setting that gives the dose
     mg_l: float
     l_h: float
     capacity_l_h: float
@@ -38,52 +49,123 @@ def feeds(settings: dict) -> Iterator[Feed]:
     m3_h = nominal_m3_h(settings["flow"])
     for chemical, spec in settings["pumps"].items():
         for name, fault_alarm, own in pumps_of(chemical, spec):
+            if not known(own["curve"], spec["specific_gravity"], spec["strength_percent"]):
+                continue
             pump = Pump(name, fault_alarm)
             pump.configure(own, own["curve"])
-            for key, dose in _DOSES.items():
-                if spec.get(key):
+            for key in _DOSES:
+                if spec.get(key, 0) > 0:
                     l_h = spec[key] * m3_h * litres_per_gram(spec)
-                    yield Feed(name, dose, spec[key], l_h, pump.capacity_l_h, pump.duty_for(l_h))
+                    yield Feed(name, key, spec[key], l_h, pump.capacity_l_h, pump.duty_for(l_h))
 
 
 def review(settings: dict, table: bytes | None = None, source: str = "The site") -> list[str]:
     """Refuse a site that cannot work, or else describe it. `table` is its compiled model."""
-    if fault := next(faults(settings), None):
-        raise files.located(fault, source)
-    memory = heap.check(settings, table, boards.load(settings["site"]["board"]))
-    return [*_feed_lines(settings), memory, *_cautions(settings)]
+    refuse(faults(settings), source)
+    board = boards.load(settings["site"]["board"])
+    memory = heap.check(settings, table, board)
+    return [*_feed_lines(settings), memory, *_cautions(settings), *_board_cautions(settings, board)]
 
 
-def faults(settings: dict) -> Iterator[str]:
-    """Each begins with the setting to correct."""
+def faults(settings: dict) -> Iterator[InputError]:
+    """A stored site may have these and still open, so that it can be mended."""
+    yield from _limit_faults(settings)
+    yield from _adc_faults(settings)
+    if known(settings["flow"]["unit"], settings["flow"]["nominal"]):
+        yield from _pump_faults(settings)
+        yield from _basin_faults(settings)
+        yield from _pulse_faults(settings["flow"])
+
+
+def _limit_faults(settings: dict) -> Iterator[InputError]:
+    levels = [
+        (name, f"limits.{name}", side) for name in settings["limits"] for side in ("low", "high")
+    ]
+    for name, path, key in [*levels, (SETTLED, "trim", "target_ntu")]:
+        spec, level = settings["inputs"].get(name), section_at(settings, path).get(key)
+        if not spec or level is None or not known(*spec.values()) or _is_flat(spec):
+            continue
+        (low, high), (least, most) = span(spec), plausible_range(name, spec)
+        low, high = max(low, least), min(high, most)
+        if level <= low if key == "low" else level >= high:
+            yield fault(
+                f"{path}.{key}",
+                "{0} is {1:g}, and its meter reads only from {2:g} to {3:g}, so it would never "
+                "be passed. Bring it inside that range, or widen the meter's.",
+                *(level, low, high),
+            )
+
+
+def _is_flat(spec: dict) -> bool:
+    return spec.get("low_v", 0) == spec.get("high_v", 1)
+
+
+def _adc_faults(settings: dict) -> Iterator[InputError]:
+    if settings["site"]["board"] not in boards.names():
+        return
+    board = boards.load(settings["site"]["board"])
+    for wire in terminals.wires(settings, board):
+        is_own = wire.job == "current" and str(wire.value).startswith("gpio")
+        if is_own and not board.adc.get("takes_loops", True):
+            template = "{0} is the chip's own ADC, which is too coarse for 4-20 mA. Use an ADS1115."
+            yield fault(wire.place, template)
+
+
+def _pump_faults(settings: dict) -> Iterator[InputError]:
     units = Units.of(settings)
     for feed in feeds(settings):
-        if feed.is_beyond and feed.dose != "greatest":
-            chemical = settings["pumps"][feed.pump.partition(".")[0]]
-            yield (
-                f"pumps.{feed.pump}.curve ends at {_rate(feed.capacity_l_h, units)}, but the "
-                f"{feed.dose} dose of {feed.mg_l:g} mg/L needs {_rate(feed.l_h, units)} at nominal "
-                f"flow. Check the curve, flow.nominal and strength_percent, which says "
-                f"{chemical['strength_percent']:g}%, or fit a larger pump."
+        chemical = feed.pump.partition(".")[0]
+        spec, curve = settings["pumps"][chemical], f"pumps.{feed.pump}.curve"
+        facts = _rate(feed.capacity_l_h, units), feed.mg_l, _rate(feed.l_h, units)
+        if feed.is_beyond and feed.key != "max_mg_l":
+            yield fault(
+                curve,
+                "{0} ends at {1}, but a dose of {2:g} mg/L needs {3} at nominal flow. "
+                "Check it, the flow and the strength, which says {4:g}%, or fit a larger pump.",
+                *(*facts, spec["strength_percent"]),
             )
-    flow = settings["flow"]
-    hours = settings["trim"]["basin_m3"] / nominal_m3_h(flow) if "trim" in settings else 1
-    if not _BASIN_HOURS[0] <= hours <= _BASIN_HOURS[1]:
-        yield (
-            f"trim.basin_m3 holds {figure(hours, 3)} hours of nominal flow, as no basin does. "
-            "Give the water between the dosing point and the probe in m3, or give basin_gal."
+        if feed.key != "min_mg_l" and feed.l_h < _LEAST_SHARE * feed.capacity_l_h:
+            yield fault(
+                curve,
+                "{0} ends at {1}, but a dose of {2:g} mg/L needs only {3} at nominal flow. "
+                "No pump meters so small a share. Check the unit, or fit a smaller pump.",
+                *facts,
+            )
+        if feed.key in _USUAL_DOSES and spec.get("daily_max_l", 24 * feed.l_h) < 24 * feed.l_h:
+            yield fault(
+                f"pumps.{chemical}.daily_max_l",
+                "{0} is under the {1} that a dose of {2:g} mg/L uses in a day at nominal flow. "
+                "Raise it, or leave it out.",
+                *(units.text(24 * feed.l_h, "L", 3), feed.mg_l),
+            )
+
+
+def _basin_faults(settings: dict) -> Iterator[InputError]:
+    if "trim" in settings:
+        hours = settings["trim"]["basin_m3"] / nominal_m3_h(settings["flow"])
+        if hours < _BASIN_HOURS[0] or hours > _BASIN_HOURS[1]:
+            template = "{0} holds {1} hours of nominal flow, as no basin does. Check its unit."
+            yield fault("trim.basin_m3", template, figure(hours, 3))
+
+
+def _pulse_faults(flow: dict) -> Iterator[InputError]:
+    if flow["kind"] != "pulses" or not known(flow["litres_per_pulse"]):
+        return
+    peak_hz = _PEAK_NOMINALS * nominal_m3_h(flow) / 3.6 / flow["litres_per_pulse"]
+    rate = Message(
+        "{0} pulses a second at {1} times nominal flow", figure(peak_hz, 3), _PEAK_NOMINALS
+    )
+    longest_ms = int(500 / peak_hz)  # the contact is closed for half of each pulse
+    if peak_hz > _MOST_PULSE_HZ:
+        yield fault(
+            "flow.litres_per_pulse",
+            "{0} gives {1}, and the board counts up to {2}. "
+            "Set the meter to more volume for each pulse.",
+            *(rate, _MOST_PULSE_HZ),
         )
-    if flow["kind"] == "pulses":
-        peak_hz = _PEAK_NOMINALS * nominal_m3_h(flow) / 3.6 / flow["litres_per_pulse"]
-        rate = f"{figure(peak_hz, 3)} pulses a second at {_PEAK_NOMINALS} times nominal flow"
-        longest_ms = int(500 / peak_hz)  # the contact is closed for half of each pulse
-        if peak_hz > _MOST_PULSE_HZ:
-            yield (
-                f"flow.litres_per_pulse gives {rate}, and the board counts up to {_MOST_PULSE_HZ}. "
-                "Set the meter to more volume for each pulse."
-            )
-        elif flow["debounce_ms"] > longest_ms:
-            yield f"flow.debounce_ms would miss some of {rate}. Give {longest_ms} or less."
+    elif flow["debounce_ms"] > longest_ms:
+        template = "{0} would miss some of {1}. Give {2} or less."
+        yield fault("flow.debounce_ms", template, rate, longest_ms)
 
 
 def _rate(l_h: float, units: Units) -> str:
@@ -92,28 +174,47 @@ def _rate(l_h: float, units: Units) -> str:
 
 def _feed_lines(settings: dict) -> Iterator[str]:
     units = Units.of(settings)
-    yield f"At the nominal flow of {units.text(nominal_m3_h(settings['flow']), 'm3/h')}:"
+    yield Message("At the nominal flow of {0}:", units.text(nominal_m3_h(settings["flow"]), "m3/h"))
     for feed in feeds(settings):
-        duty = "more than the pump can give" if feed.is_beyond else f"duty {feed.duty:.1%}"
-        yield (
-            f"  {feed.pump}, {feed.dose} dose of {feed.mg_l:g} mg/L: "
-            f"feed {_rate(feed.l_h, units)}, {duty}"
+        duty = Message("duty {0:.1%}", feed.duty)
+        yield Message(
+            "  {0}, {1} of {2:g} mg/L: feed {3}, {4}",
+            *(labels.name(feed.pump), _DOSES[feed.key], feed.mg_l, _rate(feed.l_h, units)),
+            Message("more than the pump can give") if feed.is_beyond else duty,
         )
 
 
 def _cautions(settings: dict) -> Iterator[str]:
     if "call_pin" not in settings["contacts"]:
-        yield (
+        yield Message(
             "This plant has no call relay, so nobody is fetched when a probe fails, a storm comes "
-            "or the board dies. Wire contacts.call_pin to an autodialler or a horn."
+            "or the board dies. Wire {0} to an autodialler or a horn.",
+            flag("contacts.call_pin"),
         )
     if not settings["contacts"]["healthy_stops_plant"]:
-        yield (
+        yield Message(
             "The healthy contact is not known to stop this plant, so undosed water could pass. "
-            "Once you have seen it stop the water, set contacts.healthy_stops_plant = true."
+            "Once you have seen it stop the water, turn on {0}.",
+            flag("contacts.healthy_stops_plant"),
         )
     if not ("chemical_flow_pin" in settings["pumps"][COAGULANT] or SETTLED in settings["inputs"]):
-        yield (
+        yield Message(
             "Nothing here can see a blocked line or a pump that has lost its prime. "
-            "Fit pumps.coagulant.chemical_flow_pin or [inputs.settled_turbidity]."
+            "Fit a flow switch in the chemical line, or a turbidimeter on the settled water."
         )
+
+
+def _board_cautions(settings: dict, board: boards.BoardType) -> Iterator[str]:
+    used = [(wire.job, wire.terminal) for wire in terminals.wires(settings, board) if wire.terminal]
+    if doubtful := [terminal.name for _, terminal in used if terminal.gains]:
+        yield Message(
+            "The board does not use {0} until each is proved with a known current. Use {1}.",
+            *(", ".join(doubtful), command("prove")),
+        )
+    for job, terminal in used:
+        if job == "strokes" and terminal.circuit == "relay":
+            yield Message(
+                "{0} is a relay, and a pump's pulses will wear it out. At 20 strokes a minute it "
+                "closes ten million times a year.",
+                terminal.name,
+            )

@@ -1,12 +1,9 @@
-"""Every setting, with its bounds and default. Files, forms and the manual all come from this.
-
-A setting is (kind, bounds, default, when). `when` is None, or a deciding key of the same section
-followed by the values of that key for which the setting applies. Deciding keys come first.
-"""
+"""Every setting, with its bounds and default. Files, forms and the manual all come from this."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+from flocboard.chemicals import COAGULANTS, PH_CHEMICALS
 from flocboard.quantities import (
     BASES,
     COAGULANT,
@@ -17,12 +14,23 @@ from flocboard.quantities import (
     quantity_of,
 )
 from flocdose.language import LANGUAGES
-from flocdose.site import chemicals
+from flocdose.site import modbus_devices
 
 FORMAT = 1
 REQUIRED = "required"
+BLANK = "?"  # in a new site file, where the installer must give a value
 
-_PIN = (0, 48)
+
+class Setting(NamedTuple):
+    """`when` is None, or an earlier key of the section and those of its values that need this."""
+
+    key: str
+    kind: str
+    bounds: Any
+    default: Any
+    when: tuple | None
+
+
 _VALUE = (-1e6, 1e6)
 _DOSE = (0.001, MOST_MG_L)
 _FLOW = (0.0001, 1e6)
@@ -32,7 +40,10 @@ _CURRENT = ("kind", "current")
 _VOLTAGE = ("kind", "voltage")
 _PRESETS = ("sen0161", "dfr0300", "sen0189")
 _ANALOG = ("kind", "current", "voltage", *_PRESETS)
-_PROBE = (*_ANALOG, "ds18b20")
+_PROBE = (*_ANALOG, "ds18b20", "modbus")
+_MODBUS = ("kind", "modbus")
+_REGISTER = (0, 65535)
+_BAUDS = (1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200)
 _ENABLED = ("enabled", True)
 _MILLIAMPS = ("drive", "current")
 _CURVE = (2, 8, (0.001, 1), (0.001, 100000))
@@ -40,7 +51,24 @@ _BY_WATER = ("follow", "model", "learned")
 _HOLDS_PH = ("follow", "ph")
 _LEVELS = ("open", "closed")
 
-SECTIONS: dict[str, tuple] = {
+# Those with no default here take their device's, or else the one that their meaning gives.
+_ON_THE_BUS = (
+    ("address", "whole", (1, 247), REQUIRED, _MODBUS),
+    ("device", "choice", modbus_devices.names(), None, _MODBUS),
+    ("register", "whole", _REGISTER, None, _MODBUS),
+    ("function", "choice", (3, 4), None, _MODBUS),
+    ("data_type", "choice", ("uint16", "int16", "uint32", "int32", "float32"), None, _MODBUS),
+    ("byte_order", "choice", ("abcd", "cdab", "badc", "dcba"), None, _MODBUS),
+    ("scale", "number", _VALUE, None, _MODBUS),
+    ("offset", "number", _VALUE, None, _MODBUS),
+    ("raw_low", "number", (-1e10, 1e10), None, _MODBUS),
+    ("raw_high", "number", (-1e10, 1e10), None, _MODBUS),
+    ("status_register", "whole", _REGISTER, None, _MODBUS),
+    ("status_mask", "whole", (1, 65535), None, _MODBUS),
+    ("lost_s", "whole", (5, 120), None, _MODBUS),
+)
+
+_ROWS: dict[str, tuple] = {
     "site": (
         ("format", "whole", (FORMAT, FORMAT), FORMAT, None),
         ("name", "text", 60, "", None),
@@ -52,25 +80,32 @@ SECTIONS: dict[str, tuple] = {
         ("day_starts_hour", "whole", (0, 23), 0, None),
     ),
     "flow": (
-        ("kind", "choice", ("current", "pulses", "entered", "fixed"), REQUIRED, None),
+        ("kind", "choice", ("current", "modbus", "pulses", "entered", "fixed"), REQUIRED, None),
         ("unit", "choice", tuple(sorted(FLOW_UNITS_M3_H)), REQUIRED, None),
         ("nominal", "number", _FLOW, REQUIRED, None),
-        ("cutoff_percent", "number", (0.1, 50), 5, ("kind", "current", "pulses", "entered")),
+        (
+            "cutoff_percent",
+            "number",
+            (0.1, 50),
+            5,
+            ("kind", "current", "modbus", "pulses", "entered"),
+        ),
         ("channel", "channel", None, REQUIRED, _CURRENT),
         ("shunt_ohm", "number", (10, 500), 100, _CURRENT),
         ("at_20ma", "number", _FLOW, REQUIRED, _CURRENT),
-        ("pulse_pin", "whole", _PIN, REQUIRED, ("kind", "pulses")),
+        ("pulse_pin", "pin", None, REQUIRED, ("kind", "pulses")),
         ("litres_per_pulse", "number", (0.0001, 10000), REQUIRED, ("kind", "pulses")),
         ("debounce_ms", "whole", (0, 1000), 20, ("kind", "pulses")),
         ("valid_s", "whole", (10, 7 * _DAY_S), 600, ("kind", "entered")),
         ("override_s", "whole", (10, 7 * _DAY_S), _DAY_S // 2, ("kind", "fixed")),
+        *_ON_THE_BUS,
     ),
     "contacts": (
-        ("run_permissive_pin", "whole", _PIN, None, None),
-        ("healthy_pin", "whole", _PIN, REQUIRED, None),
+        ("run_permissive_pin", "pin", None, None, None),
+        ("healthy_pin", "pin", None, REQUIRED, None),
         ("healthy_stops_plant", "flag", None, False, None),
-        ("call_pin", "whole", _PIN, None, None),
-        ("heartbeat_pin", "whole", _PIN, None, None),
+        ("call_pin", "pin", None, None, None),
+        ("heartbeat_pin", "pin", None, None, None),
     ),
     "timing": (
         ("alarm_delay_s", "whole", (5, 600), 30, None),
@@ -85,18 +120,27 @@ SECTIONS: dict[str, tuple] = {
         ("no_chemical_s", "whole", (10, 3600), 120, None),
     ),
     "ads1115": (
-        ("sda_pin", "whole", _PIN, None, None),
-        ("scl_pin", "whole", _PIN, None, None),
+        ("sda_pin", "pin", None, None, None),
+        ("scl_pin", "pin", None, None, None),
     ),
     "modbus": (
         ("enabled", "flag", None, False, None),
         ("unit_id", "whole", (1, 247), 1, _ENABLED),
-        ("baud", "choice", (1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200), 19200, _ENABLED),
+        ("baud", "choice", _BAUDS, 19200, _ENABLED),
         ("parity", "choice", ("even", "odd", "none"), "even", _ENABLED),
-        ("tx_pin", "whole", _PIN, REQUIRED, _ENABLED),
-        ("rx_pin", "whole", _PIN, REQUIRED, _ENABLED),
-        ("direction_pin", "whole", _PIN, None, _ENABLED),
+        ("tx_pin", "pin", None, REQUIRED, _ENABLED),
+        ("rx_pin", "pin", None, REQUIRED, _ENABLED),
+        ("direction_pin", "pin", None, None, _ENABLED),
         ("allow_writes", "flag", None, False, _ENABLED),
+    ),
+    "probe_bus": (
+        ("tx_pin", "pin", None, REQUIRED, None),
+        ("rx_pin", "pin", None, REQUIRED, None),
+        ("direction_pin", "pin", None, None, None),
+        ("baud", "choice", _BAUDS, None, None),
+        ("parity", "choice", ("none", "even", "odd"), "none", None),
+        ("stop_bits", "choice", (1, 2), 1, None),
+        ("timeout_ms", "whole", (50, 3000), 500, None),
     ),
     "inputs": (
         ("kind", "choice", (*_PROBE[1:], "lab"), REQUIRED, None),
@@ -111,8 +155,9 @@ SECTIONS: dict[str, tuple] = {
         ("at_high_v", "number", _VALUE, REQUIRED, _VOLTAGE),
         ("divider", "number", (0.05, 1), 1, _VOLTAGE + _PRESETS),
         ("compensate", "flag", None, REQUIRED, _VOLTAGE + _PRESETS[:2]),
-        ("onewire_pin", "whole", _PIN, REQUIRED, ("kind", "ds18b20")),
+        ("onewire_pin", "pin", None, REQUIRED, ("kind", "ds18b20")),
         ("valid_s", "whole", (60, 90 * _DAY_S), 3 * _DAY_S, ("kind", "lab")),
+        *_ON_THE_BUS,
         ("plausible_low", "number", _VALUE, None, None),
         ("plausible_high", "number", _VALUE, None, None),
         ("spike_size", "number", (0.0001, 1e6), None, _PROBE),
@@ -136,7 +181,7 @@ SECTIONS: dict[str, tuple] = {
         ("fallback_mg_l", "number", _DOSE, None, _BY_WATER),
         ("storm_curve", "points", (1, 8, (0.1, 5000), _DOSE), None, _BY_WATER),
         ("target_ph", "number", (5, 9.5), None, _HOLDS_PH),
-        ("pipe_m3", "number", (0.0001, 1e6), REQUIRED, _HOLDS_PH),
+        ("pipe_m3", "number", (0.001, 10000), REQUIRED, _HOLDS_PH),
         ("leader", "choice", PUMPS[:2], COAGULANT, ("follow", "ratio")),
         ("ratio", "number", (0.00001, 100), REQUIRED, ("follow", "ratio")),
         ("dose_mg_l", "number", _DOSE, REQUIRED, ("follow", "fixed")),
@@ -146,8 +191,8 @@ SECTIONS: dict[str, tuple] = {
         ("basis", "choice", BASES, None, None),
         ("specific_gravity", "number", (0.7, 2.2), REQUIRED, None),
         ("strength_percent", "number", (0.01, 100), REQUIRED, None),
-        ("chemical", "choice", (*chemicals.COAGULANTS, *chemicals.FOR_PH), None, None),
-        ("pump_pin", "whole", _PIN, REQUIRED, None),
+        ("chemical", "choice", (*COAGULANTS, *PH_CHEMICALS), None, None),
+        ("pump_pin", "pin", None, REQUIRED, None),
         ("pwm_hz", "whole", (50, 40000), REQUIRED, ("drive", "pwm", "current")),
         ("duty_4ma", "number", (0, 0.5), 0, _MILLIAMPS),
         ("duty_20ma", "number", (0.3, 1), 1, _MILLIAMPS),
@@ -155,16 +200,16 @@ SECTIONS: dict[str, tuple] = {
         ("pulse_ms", "whole", (20, 1000), 50, ("drive", "strokes")),
         ("curve", "points", _CURVE, REQUIRED, None),
         ("daily_max_l", "number", (0.01, 100000), None, None),
-        ("tank_empty_pin", "whole", _PIN, None, None),
+        ("tank_empty_pin", "pin", None, None, None),
         ("tank_empty_when", "choice", _LEVELS, None, None),
-        ("pump_fault_pin", "whole", _PIN, None, None),
+        ("pump_fault_pin", "pin", None, None, None),
         ("pump_fault_when", "choice", _LEVELS, None, None),
-        ("chemical_flow_pin", "whole", _PIN, None, None),
+        ("chemical_flow_pin", "pin", None, None, None),
     ),
     "standby": (
-        ("pump_pin", "whole", _PIN, REQUIRED, None),
+        ("pump_pin", "pin", None, REQUIRED, None),
         ("curve", "points", _CURVE, REQUIRED, None),
-        ("pump_fault_pin", "whole", _PIN, None, None),
+        ("pump_fault_pin", "pin", None, None, None),
         ("pump_fault_when", "choice", _LEVELS, None, None),
         ("duty_4ma", "number", (0, 0.5), None, None),
         ("duty_20ma", "number", (0.3, 1), None, None),
@@ -183,16 +228,18 @@ SECTIONS: dict[str, tuple] = {
     "clock": (),
     "panel": (
         ("address", "choice", (*range(0x20, 0x28), *range(0x38, 0x40)), 0x27, None),
-        ("up_pin", "whole", _PIN, REQUIRED, None),
-        ("down_pin", "whole", _PIN, REQUIRED, None),
-        ("enter_pin", "whole", _PIN, REQUIRED, None),
-        ("back_pin", "whole", _PIN, REQUIRED, None),
+        ("up_pin", "pin", None, REQUIRED, None),
+        ("down_pin", "pin", None, REQUIRED, None),
+        ("enter_pin", "pin", None, REQUIRED, None),
+        ("back_pin", "pin", None, REQUIRED, None),
         ("code", "text", 8, None, None),
     ),
 }
+SECTIONS = {title: tuple(map(Setting._make, rows)) for title, rows in _ROWS.items()}
 NAMED = ("inputs", "limits", "pumps")  # these hold one section for each name
-OPTIONAL = ("trim", "clock", "panel")  # these are in the settings only where the site has them
+OPTIONAL = ("probe_bus", "trim", "clock", "panel")  # in the settings only where a site has them
 UNDER_PUMP = ("standby", "tank")  # and so are these, as [pumps.NAME.standby]
+RS485_PORTS = ("modbus", "probe_bus")
 DERIVED = "derived"  # what the host works out for the board, which is in no site file
 
 
@@ -202,30 +249,41 @@ def title_of(path: str) -> str:
     return parts[2] if parts[0] == "pumps" and len(parts) == 3 else parts[0]
 
 
-def default_of(path: str, key: str, usual: Any, section: dict) -> Any:
-    """A setting's default in that section. It is the `usual` one, except for these few."""
-    name = path.rpartition(".")[2]
+def default_of(path: str, setting: Setting, section: dict) -> Any:
+    """A few defaults depend on the section's name, or on its earlier settings."""
+    name, key = path.rpartition(".")[2], setting.key
     if key == "action" and name == SETTLED:
         return "stop"
     if key == "calibrate_days" and quantity_of(name) == "ph":
         return 90
     if key == "output" and section.get("follow") == "ph":
         return None
-    if key == "fallback_mg_l" and (chart := section.get("dose_chart")):
+    if key == "fallback_mg_l" and isinstance(chart := section.get("dose_chart"), list):
         return chart[len(chart) // 2][1]
-    return usual
+    return setting.default
 
 
 def applies(when: tuple | None, section: dict) -> bool:
     return when is None or section.get(when[0]) in when[1:]
 
 
-def sections(settings: dict) -> Iterator[tuple[str, dict]]:
+def sections(site: dict) -> Iterator[tuple[str, dict]]:
     """Each section with its dotted path, and without the sections that stand under it."""
-    for title, section in settings.items():
+    for title, section in _tables(site):
         if title in NAMED:
-            for name, spec in section.items():
+            for name, spec in _tables(section):
                 yield f"{title}.{name}", {k: v for k, v in spec.items() if k not in UNDER_PUMP}
-                yield from ((f"{title}.{name}.{k}", spec[k]) for k in UNDER_PUMP if k in spec)
+                yield from ((f"{title}.{name}.{k}", v) for k, v in _tables(spec) if k in UNDER_PUMP)
         elif title != DERIVED:
             yield title, section
+
+
+def section_at(site: dict, path: str) -> dict:
+    """The section itself, or an empty one if the site has none there."""
+    for title in path.split("."):
+        site = dict(_tables(site)).get(title, {})
+    return site
+
+
+def _tables(section: dict) -> list[tuple[str, dict]]:
+    return [(key, value) for key, value in section.items() if isinstance(value, dict)]

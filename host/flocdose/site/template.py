@@ -5,20 +5,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from flocboard.quantities import SETTLED, unit_of
-from flocdose.site import meanings
+from flocboard.quantities import DOSED_PH, SETTLED, unit_of
+from flocdose.site import meanings, terminals
 from flocdose.site.boards import BoardType
-from flocdose.site.files import BLANK
-from flocdose.site.schema import FORMAT, SECTIONS, title_of
+from flocdose.site.schema import BLANK, FORMAT, SECTIONS, title_of
 
-PROBES = dict.fromkeys(("turbidity", "ph", "conductivity"), "")
-_OPENING = f"""\
-# A flocdose site. docs/engineer/settings.md lists every setting, and wiring.md beside it the pins.
-# Replace each "{BLANK}": those values have no safe default. Text goes in quotes and numbers do not.
-# Remove the # before a setting or a section to use it. Then: flocdose configure --check
+Sections = dict[str, Any]  # by dotted path
+PROBES = {"turbidity": ""}
+_OPENING = """\
+# A flocdose site. docs/engineer/settings.md lists every setting.
+# Text goes in quotes and numbers do not. Remove the # before a setting or a section to use it,
+# and remove the sections of any instrument that the plant lacks.
+# `flocdose configure --check` checks this file, and `flocdose wiring` draws it.
 """
 _BENCH_OPENING = """\
-# A flocdose bench rig: DFRobot probes, a switch for the run permissive, and a small DC pump.
+# A flocdose bench rig, with a switch for the run permissive.
 # The doses, the flow and the pump's curve are examples. Never dose drinking water with them.
 """
 
@@ -43,8 +44,8 @@ class Choices:
     units: str = "metric"
     language: str = "en"
     timezone: str = "UTC"
-    drive: str = "pwm"
-    output: str = "dose"
+    drive: str | None = None  # None for the board's usual one
+    output: str | None = None  # of the model that the pump follows, if there is one
 
 
 _DRIVES: dict[str, dict[str, Any]] = {
@@ -71,6 +72,10 @@ _MEASURES: dict[str, dict[str, dict[str, Any]]] = {
         "temperature": {"unit": "F", "at_4ma": Blank(32), "at_20ma": Blank(122)},
     },
 }
+_LIMITS: dict[str, dict[str, Any]] = {
+    SETTLED: {"high": Blank(5), "action": "stop"},
+    DOSED_PH: {"low": 5.5, "high": 8.5, "action": "call"},
+}
 
 
 def plant_site(
@@ -79,81 +84,125 @@ def plant_site(
     basis: str | None = None,
     choices: Choices = Choices(),
 ) -> str:
-    """A plant with 4-20 mA transmitters. `inputs` gives the unit of each, by name."""
-    pin, measures = board.suggested, _MEASURES[choices.units]
-    channels = iter([f"ads{n}" for n in range(8)] + [f"gpio{pin['adc']}"])
-    sections: dict[str, Any] = {
+    blanks = f'# Replace each "{BLANK}": those values have no safe default.\n'
+    return _OPENING + blanks + _render(plant(board, inputs, basis, choices), board)
+
+
+def finished_site(sections: Sections, board: BoardType) -> str:
+    """For the sections of `plant`, once their blanks are filled."""
+    return _OPENING + _render(sections, board)
+
+
+def plant(
+    board: BoardType, inputs: Mapping[str, str], basis: str | None, choices: Choices
+) -> Sections:
+    """A plant with 4-20 mA transmitters. `inputs` gives the unit of each, by name.
+
+    The treated water is watched too, as far as the board's analog inputs go.
+    """
+    measures = _MEASURES[choices.units]
+    loops = [each.name for each in board.able("current")]
+    channels = iter([name for name in loops if not name.startswith("gpio")])
+    sections: Sections = {
         "site": _site(board, choices),
         "flow": {"kind": "current", "channel": next(channels), "shunt_ohm": 100} | measures["flow"],
         "contacts": _contacts(board) | {"healthy_stops_plant": False},
-        "ads1115": {"sda_pin": pin["sda"], "scl_pin": pin["scl"]},
     }
-    for name in inputs:
-        if name != "flow":
-            sections[f"inputs.{name}"] = _transmitter(name, next(channels), inputs[name])
-    if "temperature" in inputs:
-        sections["inputs.temperature"] |= measures["temperature"]
+    if bus := _pins(board, "sda", "scl"):
+        sections["ads1115"] = bus
+    for name in {**inputs, **_LIMITS}:
+        if name != "flow" and (channel := next(channels, None)):
+            transmitter = _transmitter(name, channel, inputs.get(name, ""))
+            in_degrees = measures["temperature"] if name == "temperature" else {}
+            sections[f"inputs.{name}"] = transmitter | in_degrees
+        elif name != "flow" and name in inputs:
+            sections[f"inputs.{name}"] = {"kind": "lab"} | _unit(name, inputs[name])
+        if name in _LIMITS and f"inputs.{name}" in sections:
+            sections[f"limits.{name}"] = _LIMITS[name]
     sections["pumps.coagulant"] = _coagulant(board, basis, choices)
-    if SETTLED not in inputs and (channel := next(channels, None)):
-        sections[f"inputs.{SETTLED}"] = Unused(_transmitter(SETTLED, channel, ""))
-    return _OPENING + _render(sections | _options(board, measures))
+    return sections | _options(board, measures)
+
+
+def _pins(board: BoardType, *jobs: str) -> dict[str, Any]:
+    """The settings for those jobs, where the board has a terminal to suggest."""
+    return {f"{job}_pin": board.suggested[job] for job in jobs if job in board.suggested}
 
 
 def _coagulant(board: BoardType, basis: str | None, choices: Choices) -> dict[str, Any]:
-    pin, measures = board.suggested, _MEASURES[choices.units]
+    measures, drive = _MEASURES[choices.units], choices.drive or board.drive
+    job = "strokes" if drive == "strokes" else "pwm"
+    pin = board.suggested["pump"]
+    if not board.terminal(job, pin):
+        pin = next(t.name for t in board.able(job) if t.name not in board.suggested.values())
+    if choices.output:
+        follows: dict[str, Any] = {"follow": "model", "output": choices.output}
+    else:
+        follows = {"follow": "learned", "dose_chart": Blank([[20, 25]])}
+    contacts = _pins(board, "tank_empty", "pump_fault", "chemical_flow")
     return {
-        **{"follow": "model", "output": choices.output, "basis": basis or Blank("dry")},
+        **follows,
+        **{"chemical": Unused("alum"), "basis": basis or Blank("dry")},
         **{"min_mg_l": Blank(5), "max_mg_l": Blank(60), "fallback_mg_l": Blank(25)},
         **{"specific_gravity": Blank(1.33), "strength_percent": Blank(48.5)},
-        **{"drive": choices.drive, "pump_pin": pin["pump"]},
-        **_DRIVES[choices.drive],
+        **{"drive": drive, "pump_pin": pin},
+        **_DRIVES[drive],
         **measures["curve"],
-        "storm_curve": Unused([[500, 45], [1000, 60]]),
+        **({"storm_curve": Unused([[500, 45], [1000, 60]])} if choices.output else {}),
         **measures["daily"],
-        **{
-            f"{contact}_pin": Unused(pin[contact])
-            for contact in ("tank_empty", "pump_fault", "chemical_flow")
-        },
+        **{key: Unused(value) for key, value in contacts.items()},
     }
 
 
-def _options(board: BoardType, measures: Mapping[str, dict[str, Any]]) -> dict[str, Unused]:
-    pin = board.suggested
-    options = {
-        "trim": {"target_ntu": Blank(2), **measures["basin"], "max_factor": 1.3},
-        "pumps.coagulant.standby": {"pump_pin": pin["standby"], **measures["curve"]}
-        | {"pump_fault_pin": pin["standby_fault"]},
+def _options(board: BoardType, measures: Mapping[str, dict[str, Any]]) -> Sections:
+    options: Sections = {
+        "trim": {"target_ntu": Blank(2), **measures["basin"]},
         "pumps.coagulant.tank": measures["tank"] | {"call_days": 3},
-        "clock": {},
-        "panel": {"address": 0x27}
-        | {f"{button}_pin": pin[button] for button in ("up", "down", "enter", "back")}
-        | {"code": Unused("2580")},
-        "modbus": {"enabled": True, "tx_pin": pin["tx"], "rx_pin": pin["rx"]}
-        | {"direction_pin": pin["direction"], "allow_writes": False},
-        "timing": {key: default for key, _, _, default, _ in SECTIONS["timing"]},
     }
-    return {path: Unused(section) for path, section in options.items()}
+    if not board.is_ready_made:
+        pins = {"pump_pin": board.suggested["standby"]}
+        pins |= {"pump_fault_pin": board.suggested["standby_fault"]}
+        options["pumps.coagulant.standby"] = pins | measures["curve"]
+        options["clock"] = {}
+        buttons = _pins(board, "up", "down", "enter", "back")
+        options["panel"] = {"address": 0x27, **buttons, "code": Unused("2580")}
+    port = _pins(board, "tx", "rx", "direction")
+    options["modbus"] = {"enabled": True, **port, "allow_writes": False}
+    options["timing"] = {setting.key: setting.default for setting in SECTIONS["timing"]}
+    fitted: Sections = {"clock": {}} if "clock" in board.built_in else {}
+    return fitted | {path: Unused(section) for path, section in options.items()}
 
 
 def bench_rig_site(board: BoardType, choices: Choices) -> str:
-    pin = board.suggested
-    sections = {
-        "site": _site(board, choices) | {"name": choices.name or "bench rig", "bench": True},
+    """With DFRobot's probes on a bare board, and with 4-20 mA signals on a ready-made one."""
+    sections = _with_examples(board, choices) if board.is_ready_made else _with_dfrobot(board)
+    site = _site(board, choices) | {"name": choices.name or "bench rig", "bench": True}
+    return _BENCH_OPENING + _render({"site": site} | sections, board)
+
+
+def _with_examples(board: BoardType, choices: Choices) -> Sections:
+    return {
+        path: {key: getattr(value, "example", value) for key, value in section.items()}
+        for path, section in plant(board, PROBES, None, choices).items()
+        if path != "site" and not isinstance(section, Unused)
+    }
+
+
+def _with_dfrobot(board: BoardType) -> Sections:
+    return {
         "flow": {"kind": "fixed", "unit": "m3/h", "nominal": 50},
         "contacts": _contacts(board),
-        "ads1115": {"sda_pin": pin["sda"], "scl_pin": pin["scl"]},
+        "ads1115": _pins(board, "sda", "scl"),
         "inputs.turbidity": {"kind": "sen0189", "channel": "ads1", "divider": 0.667},
         "inputs.ph": {"kind": "sen0161", "channel": "ads2", "compensate": True},
         "inputs.conductivity": {"kind": "dfr0300", "channel": "ads3", "compensate": True},
-        "inputs.temperature": {"kind": "ds18b20", "onewire_pin": pin["onewire"]},
+        "inputs.temperature": {"kind": "ds18b20", **_pins(board, "onewire")},
         "pumps.coagulant": {
             **{"follow": "model", "min_mg_l": 1, "max_mg_l": 60, "fallback_mg_l": 20},
             **{"specific_gravity": 1.33, "strength_percent": 48.5},
-            **{"drive": "pwm", "pump_pin": pin["pump"], "pwm_hz": 1000},
+            **{"drive": "pwm", **_pins(board, "pump"), "pwm_hz": 1000},
             "curve": [[0.3, 20], [1, 100]],
         },
     }
-    return _BENCH_OPENING + _render(sections)
 
 
 def _site(board: BoardType, choices: Choices) -> dict[str, Any]:
@@ -162,18 +211,21 @@ def _site(board: BoardType, choices: Choices) -> dict[str, Any]:
 
 
 def _contacts(board: BoardType) -> dict[str, Any]:
-    jobs = ("run_permissive", "healthy", "call", "heartbeat")
-    return {f"{job}_pin": board.suggested[job] for job in jobs}
+    return _pins(board, "run_permissive", "healthy", "call", "heartbeat")
 
 
 def _transmitter(name: str, channel: str, unit: str) -> dict[str, Any]:
-    top = {"ph": 14, "do": 20, "uv254": 1, SETTLED: 10}.get(name, 1000)
-    section = {"kind": "current", "channel": channel, "shunt_ohm": 100}
+    top = {"ph": 14, DOSED_PH: 14, "do": 20, "uv254": 1, SETTLED: 10}.get(name, 1000)
+    section = {"kind": "current", "channel": channel, "shunt_ohm": 100} | _unit(name, unit)
+    return section | {"at_4ma": Blank(0), "at_20ma": Blank(top)}
+
+
+def _unit(name: str, unit: str) -> dict[str, str]:
     unit = unit_of(name, {"unit": unit})
-    return section | ({"unit": unit} if unit else {}) | {"at_4ma": Blank(0), "at_20ma": Blank(top)}
+    return {"unit": unit} if unit else {}
 
 
-def _render(sections: Mapping[str, Any]) -> str:
+def _render(sections: Sections, board: BoardType) -> str:
     text, explained = "", set()
     for path, section in sections.items():
         title = title_of(path)
@@ -182,7 +234,9 @@ def _render(sections: Mapping[str, Any]) -> str:
         explained.add(title)
         text += f"{off}[{path}]\n"
         for key, value in (section.value if off else section).items():
-            text += _line(off, key, value, meanings.US_KEYS.get(key) or meanings.KEYS[title][key])
+            if not terminals.is_decided_by(board, path, key):
+                meaning = meanings.US_KEYS.get(key) or meanings.KEYS[title][key]
+                text += _line(off, key, value, meaning)
         if title == "pumps":
             text += _other_drives(section["drive"])
     return text

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from flocboard.errors import Refused
+from flocdose.errors import InputError
+from flocdose.site.faults import fault
+from flocdose.site.schema import section_at
 from flocdose.units import GALLON_L, Units
 
 # Each US name, the setting that it gives, and the size of its unit in that setting's.
@@ -31,44 +33,50 @@ def is_temperature(path: str) -> bool:
     return name == "temperature" and key in (*READINGS, "low", "high", "spike_size")
 
 
-def converted(given: dict) -> dict:
-    site = _renamed(given, "")
-    thermometer = _section(site, "inputs", "temperature")
-    if str(thermometer.get("unit")).upper().lstrip("\u00b0") == "F":
+def is_fahrenheit(unit: object) -> bool:
+    return str(unit).upper().lstrip("\u00b0") == "F"
+
+
+def scaled(value: Any, factor: float, digits: int = 6) -> Any:
+    """A number, or the second of each pair, times `factor`. Anything else stays as it is."""
+    if is_pairs(value):
+        return [[first, scaled(second, factor, digits)] for first, second in value]
+    if type(value) not in (int, float):
+        return value
+    rounded = float(f"{value * factor:.{digits}g}")
+    return int(rounded) if rounded.is_integer() else rounded
+
+
+def is_pairs(value: Any) -> bool:
+    return isinstance(value, list) and all(type(each) is list and len(each) == 2 for each in value)
+
+
+def converted(given: dict, faults: list[InputError]) -> dict:
+    site = _renamed(given, "", faults)
+    thermometer = section_at(site, "inputs.temperature")
+    if is_fahrenheit(thermometer.get("unit")):
         thermometer["unit"] = "C"
-        _to_celsius(thermometer, READINGS)
-        _to_celsius(_section(site, "limits", "temperature"), ("low", "high"))
-        if "spike_size" in thermometer:
-            thermometer["spike_size"] = _scaled(thermometer["spike_size"], 5 / 9)
+        if "register" in thermometer:
+            thermometer |= {"scale": 1, "offset": 0} | thermometer
+        _to_celsius(thermometer, (*READINGS, "offset"))
+        _to_celsius(section_at(site, "limits.temperature"), ("low", "high"))
+        for difference in {"spike_size", "scale"} & set(thermometer):
+            thermometer[difference] = scaled(thermometer[difference], 5 / 9)
     return site
 
 
-def _renamed(section: dict, path: str) -> dict:
+def _renamed(section: dict, path: str, faults: list[InputError]) -> dict:
     found = {}
     for key, value in section.items():
         if isinstance(value, dict):
-            value = _renamed(value, f"{path}{key}.")
-        elif key in NAMES:
-            name, (key, size) = key, NAMES[key]
-            if key in section:
-                raise Refused(f"{path}{name} gives {key} a second time. Remove one.")
-            value = _scaled(value, size)
-        found[key] = value
+            found[key] = _renamed(value, f"{path}{key}.", faults)
+        elif key not in NAMES:
+            found[key] = value
+        elif (standard := standard_name(key)) in section:
+            faults.append(fault(path + key, "{0} gives {1} a second time. Remove one.", standard))
+        else:
+            found[standard] = scaled(value, NAMES[key][1])
     return found
-
-
-def _scaled(value: Any, size: float) -> Any:
-    """A number, or the second of each pair. Anything else is left for the check to refuse."""
-    if isinstance(value, list):
-        pairs = all(isinstance(each, list) and len(each) == 2 for each in value)
-        return [[duty, _scaled(feed, size)] for duty, feed in value] if pairs else value
-    return float(f"{value * size:.6g}") if type(value) in (int, float) else value
-
-
-def _section(site: dict, title: str, name: str) -> dict:
-    named = site.get(title)
-    section = named.get(name) if isinstance(named, dict) else None
-    return section if isinstance(section, dict) else {}
 
 
 def _to_celsius(section: dict, keys: tuple[str, ...]) -> None:

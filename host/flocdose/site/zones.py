@@ -1,12 +1,14 @@
 """The plant's time zone, as a list of offsets for a board that has no zone database."""
 
 from bisect import bisect
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from flocboard.errors import Refused
 from flocboard.quantities import EARLIEST_UNIX_S
+from flocdose.errors import InputError
+from flocdose.site.faults import fault, known
 from flocdose.site.schema import DERIVED
 
 LAST_YEAR = 2045
@@ -19,6 +21,12 @@ def of_this_computer() -> str:
     return get_localzone_name() or "UTC"
 
 
+def faults(settings: dict) -> Iterator[InputError]:
+    if known(name := settings["site"]["timezone"]) and not _spelt(name):
+        template = "{0} {1!r} is not a zone. Give one such as America/Tegucigalpa."
+        yield fault("site.timezone", template, name)
+
+
 def add_offsets(settings: dict) -> None:
     name = settings["site"]["timezone"] = _spelt(settings["site"]["timezone"])
     if name != "UTC":
@@ -27,11 +35,12 @@ def add_offsets(settings: dict) -> None:
 
 @cache
 def _spelt(name: str) -> str:
+    """As the zone database spells it, or "" if it has no such zone."""
     wanted = name.strip().lower().replace(" ", "_")
     for zone in ["UTC"] if wanted == "utc" else available_timezones():
         if zone.lower() == wanted:
             return zone
-    raise Refused(f"site.timezone {name!r} is not a zone. Give one such as America/Tegucigalpa.")
+    return ""
 
 
 @cache
