@@ -133,13 +133,20 @@ def build_blocks() -> int:
     return 2 + sum(len(data) // 4080 + 1 for data in installed().values())
 
 
+def firmware_files(flash: bytes, prelude: str = "") -> dict[str, bytes]:
+    """The files that this flash needs to run the firmware. One with the image needs none."""
+    if b"flocboard/chip/boot.py" in flash:
+        return {"/boot.py": prelude.encode()}
+    main = installed()[copying.MAIN].replace(_BOOT, f"\n{prelude}".encode() + _BOOT)
+    return installed() | {copying.MAIN: main}
+
+
 def commissioned(
-    blank: bytes, settings: dict, table: bytes, prelude: str = "", extra: dict | None = None
+    flash: bytes, settings: dict, table: bytes, prelude: str = "", extra: dict | None = None
 ) -> "WiredChip":
     """A chip that has booted into Auto. The prelude runs before the firmware is imported."""
-    main = installed()[copying.MAIN].replace(_BOOT, f"\n{prelude}".encode() + _BOOT)
-    held = installed() | stored(settings, table) | (extra or {}) | {copying.MAIN: main}
-    chip = WiredChip(with_files(blank, held), settings)
+    held = firmware_files(flash, prelude) | stored(settings, table) | (extra or {})
+    chip = WiredChip(with_files(flash, held), settings)
     chip.run_until(lambda: chip.resets or (chip.duty(PUMP) and chip.level(HEALTHY)), 15)
     if chip.resets:
         raise ChipError(chip.usb.transcript.decode())

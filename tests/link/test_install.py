@@ -25,68 +25,47 @@ def test_the_compiler_is_one_whose_risc_v_code_is_right():
     assert Version(version("mpy-cross")) >= Version("1.26.1")
 
 
+@pytest.mark.parametrize("name", ["pico-2", "pico-2-w", "esp32-psram", "esp32-s3-psram", "norvi-x"])
+def test_a_large_board_takes_any_site_on_stock_micropython(name):
+    site = chip_plant.complete()
+    site["inputs"] |= {f"extra_{n}": {"kind": "lab"} for n in range(12 - len(site["inputs"]))}
+    assert "Stock MicroPython" in heap.check(site, bytes(32768), boards.load(name), in_image=False)
+
+
+def test_a_pico_takes_a_small_site_from_files_and_a_large_one_only_from_an_image():
+    pico, table = boards.load("pico"), chip_plant.small_table()
+    assert "Stock MicroPython" in heap.check(chip_plant.trimmed(), table, pico, in_image=False)
+    for in_image in (None, True):
+        said = heap.check(chip_plant.complete(), table, pico, in_image)
+        assert "needs an image, from `flocdose image --board pico`" in said
+    with pytest.raises(InputError, match=r"needs an image.* another board: .*pico-2"):
+        heap.check(chip_plant.complete(), table, pico, in_image=False)
+
+
+def test_what_fits_in_neither_way_is_refused_and_a_larger_board_is_named():
+    with pytest.raises(InputError, match=r"has 160\. You could .* another board: .*psram"):
+        heap.check(chip_plant.complete(), bytes(32768), boards.load("esp32"))
+
+
+def test_the_complete_site_has_every_feature():
+    assert set(features.wanted(chip_plant.complete())) == set(features.NAMES)
+
+
+def test_all_that_the_toolchain_lacks_is_named_at_once(flocdose, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    said = flocdose("image", "--board", "pico", "-o", tmp_path / "a.uf2", status=2).err
+    assert "make, cc, cmake, arm-none-eabi-gcc" in said and "libnewlib-arm-none-eabi" in said
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize(
-    ("given", "name"),
-    [("pico", "pico"), ("Pico_W", "pico-w"), ("pico-2", "pico-2"), ("esp32", "esp32-devkit")],
-)
-def test_a_board_goes_by_its_exact_name(given, name):
-    assert boards.load(given).name == name
-
-
-def test_a_part_of_a_name_is_no_board():
-    with pytest.raises(InputError, match="pico-2, pico-w"):
-        boards.load("esp")
-
-
-def test_adding_a_board_is_adding_a_file(monkeypatch, tmp_path):
-    text = (boards.BOARDS / "pico.toml").read_text()
-    for name in ("pico", "pico-clone"):
-        (tmp_path / f"{name}.toml").write_text(text)
-    monkeypatch.setattr(boards, "BOARDS", tmp_path)
-    assert [boards.load(name).name for name in boards.names()] == ["pico", "pico-clone"]
-
-
-@pytest.mark.parametrize(
-    ("machine", "name"),
+    ("options", "said"),
     [
-        ("Raspberry Pi Pico with RP2040", "pico"),
-        ("Raspberry Pi Pico W with RP2040", "pico-w"),
-        ("Raspberry Pi Pico2 with RP2350-RISCV", "pico-2"),
-        ("Generic ESP32 module with ESP32", "esp32-devkit"),
-        ("Generic ESP32S3 module with Octal-SPIRAM with ESP32S3", "esp32-s3"),
-        ("ESP32C3 module with ESP32C3", None),
+        ("--board esp32 -o a.uf2", "builds for iono-rp, pico, pico-2"),
+        ("--board pico -o site.toml", "must end in .uf2"),
+        ("--board pico -o a.uf2 --micropython .", "not the top folder"),
     ],
 )
-def test_a_board_is_known_by_what_micropython_calls_it(machine, name):
-    assert getattr(boards.identify(machine), "name", None) == name
-
-
-@pytest.mark.parametrize("name", boards.names())
-def test_each_suggested_pin_can_do_its_job(name):
-    board = boards.load(name)
-    kinds = {"adc": "adc", "tx": "uart_tx", "rx": "uart_rx"}
-    kinds |= dict.fromkeys(("up", "down", "enter", "back"), "button")
-    contacts = "run_permissive tank_empty pump_fault chemical_flow pulses standby_fault"
-    kinds |= dict.fromkeys(contacts.split(), "input")
-    assert board.suggested.keys() == boards.load("pico").suggested.keys()
-    for job, pin in board.suggested.items():
-        assert pin in board.pins[kinds.get(job, "output")], job
-
-
-@pytest.mark.parametrize("name", boards.names())
-def test_three_probes_and_a_small_model_fit_every_board(name):
-    said = heap.check(chip_plant.three_probes(), chip_plant.small_table(), boards.load(name))
-    assert "KB of heap" in said
-
-
-def test_a_site_or_a_model_that_will_not_fit_is_refused_and_a_larger_board_is_named():
-    esp32 = boards.load("esp32")
-    for site, table in [(chip_plant.complete(), None), (chip_plant.three_probes(), bytes(27_000))]:
-        with pytest.raises(InputError, match=r"has 160\. .* another board: .*pico"):
-            heap.check(site, table, esp32)
-
-
-def test_every_feature_has_its_share_of_the_heap():
-    site = chip_plant.complete()
-    assert features.wanted(site) == list(features.NAMES)
-    assert heap.needed_kb(site, None) > heap.needed_kb(chip_plant.everything(), None)
+def test_an_image_that_cannot_be_built_is_refused(flocdose, monkeypatch, tmp_path, options, said):
+    monkeypatch.chdir(tmp_path)
+    assert said in flocdose("image", *options.split(), status=2).err

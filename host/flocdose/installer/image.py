@@ -93,9 +93,10 @@ def _sources(home: Path, checkout: Path | None) -> Path:
 
 def _copy(checkout: Path, work: Path) -> Path:
     top = work / "micropython"
-    for folder in _BUILT_FROM:
-        built_there = shutil.ignore_patterns("build", "build-*")
-        shutil.copytree(checkout / folder, top / folder, ignore=built_there)
+    for folder in checkout.iterdir():
+        if folder.is_dir() and not folder.name.startswith((".", "build", "lib")):
+            built_there = shutil.ignore_patterns("build", "build-*")
+            shutil.copytree(folder, top / folder.name, symlinks=True, ignore=built_there)
     (top / "lib").symlink_to(checkout.resolve() / "lib")  # gigabytes, and only read
     return top
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import serial
@@ -15,11 +15,19 @@ from flocdose.installer import build, copying
 from flocdose.installer.repl import Repl, at_prompt
 from flocdose.link.client import PATIENCE_S, RESTART_S, Client
 from flocdose.link.ports import open_port
+from flocdose.link.updating import read_settings, read_table
+from flocdose.message import Message, command
+from flocdose.paths import FIRMWARE_PACKAGE
 from flocdose.progress import Progress
-from flocdose.site import boards
+from flocdose.site import boards, heap
 
 RESCUE_S = 15  # longer than one round of a firmware that crashes or hangs at every boot
 _HELLO_S = 4
+_RUNS_AN_IMAGE = Message(
+    "The board runs from an image, which would ignore the installed files. Give it a new image "
+    "from {0}, or put stock MicroPython on it first. Either way it keeps all that it stores.",
+    command("image"),
+)
 
 
 @dataclass(frozen=True)
@@ -44,24 +52,71 @@ class _AnyRelease(Client):
 
 
 def stop_firmware(name: str, confirm: Callable[[str], None]) -> None:
-    """If flocdose is running on that port, have it stop its pumps and restart into the REPL."""
+    """If flocdose is running on that port, have it stop its pumps and restart into the REPL.
+
+    A board that could not run from the files that `install` copies is refused, and doses on.
+    """
+    _stop(name, confirm, _check_installable)
+
+
+def open_bootloader(name: str, confirm: Callable[[str], None]) -> None:
+    """Stop any firmware, and have an RP2 show itself as a drive, to take a UF2."""
+    _stop(name, confirm, lambda client: _check_has_drive(client.hello["platform"]))
+    repl = _break_in(name)
+    try:
+        _check_has_drive(repl.ask("__import__('sys').platform"))
+    except InputError:
+        repl.restart()
+        raise
+    repl.restart("bootloader")
+
+
+def _check_has_drive(platform: str) -> None:
+    if platform != "rp2":
+        raise InputError("Only an RP2040 or RP2350 takes a UF2. For an ESP32, use esptool.")
+
+
+def _check_installable(client: Client) -> None:
+    if client.hello.get("image"):
+        raise InputError(_RUNS_AN_IMAGE)
+    if settings := read_settings(client):
+        meant = boards.load(settings["site"]["board"])
+        board = boards.connected(meant, client.hello.get("machine")) or meant
+        # An earlier release had no name for a board with PSRAM, but its free heap shows it.
+        free_kb = client.status().get("free_heap", 0) // 1000
+        board = replace(board, heap_kb=max(board.heap_kb, free_kb))
+        try:
+            heap.check(settings, read_table(client), board, in_image=False)
+        except InputError as error:
+            raise InputError(Message("Nothing was changed. {0}", error)) from None
+
+
+def _stop(name: str, confirm: Callable[[str], None], check: Callable[[Client], None]) -> None:
     open_port(name).close()  # a busy or missing port is reported now, not waited for
     client = _listen(name, PATIENCE_S)
     if not isinstance(client, Client):
         return
     with client:
         if client.hello["simulated"]:
-            raise InputError(f"{name} is the simulator, which has the firmware already.")
+            raise InputError(Message("{0} is the simulator, which has the firmware already.", name))
+        check(client)
         if Version(client.hello["firmware"]) > Version(VERSION):
             confirm(
-                f"The board runs firmware {client.hello['firmware']}. This is the older "
-                f"{VERSION}, which may not be able to read the board's settings and totals."
+                Message(
+                    "The board runs firmware {0}. This is the older "
+                    "{1}, which may not be able to read the board's settings and totals.",
+                    client.hello["firmware"],
+                    VERSION,
+                )
             )
         status = client.status()
         if status["mode"] != "off" or any(pump["duty"] for pump in status["pumps"].values()):
             confirm(
-                f"The board is in service, in the mode {status['mode']}. Installing stops its "
-                "pumps and opens its healthy contact for about a minute."
+                Message(
+                    "The board is in service, in the mode {0}. Installing stops its "
+                    "pumps and opens its healthy contact for about a minute.",
+                    status["mode"],
+                )
             )
         with suppress(LinkError):  # the restart can overtake the reply
             client.request("maintenance")
@@ -74,6 +129,8 @@ def install(name: str, progress: Progress) -> Installed:
     repl = _break_in(name)
     try:
         release, architecture = _identify(repl)
+        if repl.has_frozen(FIRMWARE_PACKAGE.name):
+            raise InputError(_RUNS_AN_IMAGE)
         repl.load_helpers()
         kept_main = copying.copy(repl, build.compile_firmware(architecture), progress)
     finally:
@@ -85,8 +142,11 @@ def install(name: str, progress: Progress) -> Installed:
         client = _listen(name, RESTART_S)
     if not isinstance(client, Client):
         raise LinkError(
-            f"The firmware was copied and verified, but does not answer on {name}. Unplug the "
-            "board, plug it in and run `flocdose status`; then see docs/engineer/install.md."
+            Message(
+                "The firmware was copied and verified, but does not answer on {0}. Unplug the "
+                "board, plug it in and run `flocdose status`; then see docs/engineer/install.md.",
+                name,
+            )
         )
     with client:
         return Installed(release, architecture, kept_main, client.status())
@@ -124,9 +184,12 @@ def _break_in(name: str) -> Repl:
             port.close()
         time.sleep(0.2)
     raise LinkError(
-        f"No MicroPython answers on {name}. If the board is new, put MicroPython on it from "
-        "micropython.org/download. Otherwise unplug it, plug it in and try again; "
-        "docs/engineer/install.md says how to recover a board that still does not answer."
+        Message(
+            "No MicroPython answers on {0}. If the board is new, put MicroPython on it from "
+            "micropython.org/download. Otherwise unplug it, plug it in and try again; "
+            "docs/engineer/install.md says how to recover a board that still does not answer.",
+            name,
+        )
     )
 
 
@@ -139,7 +202,10 @@ def _identify(repl: Repl) -> tuple[str, str]:
     known = [boards.load(each) for each in boards.names()]
     if platform not in [board.platform for board in known]:
         raise InputError(
-            f"This board's MicroPython is for {platform}. The firmware runs on: "
-            f"{', '.join(board.title for board in known)}."
+            Message(
+                "This board's MicroPython is for {0}. The firmware runs on: {1}.",
+                platform,
+                ", ".join(board.title for board in known),
+            )
         )
     return build.release_name(version), build.architecture_for(mpy, version)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from flocboard.modbus.rtu import READ_HOLDING
 from flocboard.quantities import FLOW_UNITS_M3_H, QUANTITIES, quantity_of
 from flocdose.errors import InputError
-from flocdose.message import Message
 from flocdose.site import modbus_devices
+from flocdose.site.faults import fault
 
 if TYPE_CHECKING:
     from flocboard.probe_bus import Field, Plan
@@ -33,11 +33,11 @@ def inputs(settings: dict) -> dict[str, dict]:
 def plan(settings: dict) -> "Plan | None":
     on_bus, bus = inputs(settings), settings.get("probe_bus")
     if bus is None and on_bus:
-        raise _slip(next(iter(on_bus)), "kind", "is modbus, so the site needs a [probe_bus].")
+        raise _fault(next(iter(on_bus)), "kind", "{0} is modbus, so the site needs a [probe_bus].")
     if bus is None:
         return None
     if not on_bus:
-        raise InputError('probe_bus has no use, since no input has kind = "modbus". Remove it.')
+        raise fault("probe_bus", "{0} has no use, since no input is of the kind modbus. Remove it.")
     _check_addresses(on_bus)
     requests: list[list[int]] = []
     fields = {name: _field(name, spec, requests) for name, spec in on_bus.items()}
@@ -62,10 +62,8 @@ def usual_requests(address: int) -> list[list[int]]:
     return sorted(map(list, found))
 
 
-def _slip(name: str, key: str, template: str, *values: object) -> InputError:
-    """An error that begins with the setting's path, by which its line is found."""
-    path = f"{'flow' if name == 'flow' else f'inputs.{name}'}.{key}"
-    return InputError(Message(f"{{{len(values)}}} {template}", *values, path))
+def _fault(name: str, key: str, template: str, *values: object) -> InputError:
+    return fault(f"{'flow' if name == 'flow' else f'inputs.{name}'}.{key}", template, *values)
 
 
 def _check_addresses(on_bus: dict[str, dict]) -> None:
@@ -76,28 +74,27 @@ def _check_addresses(on_bus: dict[str, dict]) -> None:
             "device" in spec
             and devices.setdefault(spec["address"], spec["device"]) != spec["device"]
         ):
-            fix = "is also that of the {0}. Give each device its own, with its maker's program."
-            raise _slip(name, "address", fix, devices[spec["address"]])
+            fix = "{0} is also that of the {1}. Give each its own, with its maker's program."
+            raise _fault(name, "address", fix, devices[spec["address"]])
 
 
 def _check_no_two_alike(fields: "dict[str, Field]") -> None:
     names: dict[tuple[int, int], str] = {}
     for name, field in fields.items():
         if (other := names.setdefault((field["request"], field["at"]), name)) != name:
-            fix = "gives the same register of the same device as {0}. Change one of them."
-            raise _slip(name, "address", fix, other)
+            fix = "{0} gives the same register of the same device as {1}. Change one of them."
+            raise _fault(name, "address", fix, other)
 
 
 def _devices_baud(on_bus: dict[str, dict]) -> int:
     named = (modbus_devices.load(spec["device"]) for spec in on_bus.values() if "device" in spec)
     by_baud = {device.baud: device.title for device in named}
     if len(by_baud) > 1:
-        raise InputError(
-            Message(
-                "probe_bus.baud is missing, and the devices are sold with different ones: {0}. "
-                "Set them all to one rate with their makers' programs, and give it here.",
-                ", ".join(f"{title} {baud}" for baud, title in by_baud.items()),
-            )
+        raise fault(
+            "probe_bus.baud",
+            "{0} is missing, and the devices are sold with different ones: {1}. "
+            "Set them all to one rate with their makers' programs, and give it here.",
+            ", ".join(f"{title} {baud}" for baud, title in by_baud.items()),
         )
     return next(iter(by_baud), _USUAL_BAUD)
 
@@ -138,36 +135,38 @@ def _from_preset(name: str, spec: dict) -> tuple[dict[str, Any], Sequence[Sequen
     device = modbus_devices.load(spec["device"])
     for key in _REGISTER_KEYS:
         if key in spec:
-            raise _slip(name, key, "has no use beside device, which gives the registers.")
+            raise _fault(name, key, "{0} has no use beside device, which gives the registers.")
     # An input with a name of the site's own, such as filter_ntu, takes the device's main reading.
     main = next(iter(device.readings))
     quantity = quantity_of(name) if quantity_of(name) in QUANTITIES else main
     if quantity not in device.readings:
-        fix = "is a {0}, which measures only {1}."
-        raise _slip(name, "device", fix, device.title, ", ".join(device.readings))
+        fix = "{0} is a {1}, which measures only {2}."
+        raise _fault(name, "device", fix, device.title, ", ".join(device.readings))
     return device.readings[quantity], device.blocks
 
 
 def _as_given(name: str, spec: dict) -> dict[str, Any]:
     if "register" not in spec:
-        fix = "is missing. Choose from {0}, or else give register and data_type."
-        raise _slip(name, "device", fix, ", ".join(modbus_devices.names()))
+        fix = "{0} is missing. Choose from {1}, or else give register and data_type."
+        raise _fault(name, "device", fix, ", ".join(modbus_devices.names()))
     if "data_type" not in spec:
-        raise _slip(name, "data_type", "is missing. Choose from {0}.", ", ".join(_STRUCT_CODES))
+        raise _fault(
+            name, "data_type", "{0} is missing. Choose from {1}.", ", ".join(_STRUCT_CODES)
+        )
     wide = spec["data_type"].endswith("32")
     if wide and "byte_order" not in spec:
-        fix = "is missing. It is abcd if the high word comes first, and cdab if the low one does."
-        raise _slip(name, "byte_order", fix)
+        fix = "{0} is missing. It is abcd if the high word is first, and cdab if the low one is."
+        raise _fault(name, "byte_order", fix)
     if not wide and "byte_order" in spec:
-        raise _slip(name, "byte_order", "has no use with a value of one register. Remove it.")
+        raise _fault(name, "byte_order", "{0} has no use with a value of one register. Remove it.")
     if wide and spec["register"] == 0xFFFF:
-        raise _slip(name, "register", "is the last there is, and this value takes two.")
+        raise _fault(name, "register", "{0} is the last there is, and this value takes two.")
     if spec.get("scale") == 0:
-        raise _slip(name, "scale", "is 0, so the reading could never change.")
+        raise _fault(name, "scale", "{0} is 0, so the reading could never change.")
     if spec.get("raw_low", -1e10) >= spec.get("raw_high", 1e10):
-        raise _slip(name, "raw_low", "must be less than raw_high.")
+        raise _fault(name, "raw_low", "{0} must be less than raw_high.")
     if "status_mask" in spec and "status_register" not in spec:
-        raise _slip(name, "status_mask", "has no use without status_register.")
+        raise _fault(name, "status_mask", "{0} has no use without status_register.")
     if name != "flow":
         return spec
     m3_h = FLOW_UNITS_M3_H[spec["unit"]]
