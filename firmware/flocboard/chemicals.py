@@ -24,6 +24,9 @@ PH_CHEMICALS: dict[str, dict[str, float]] = {
 PH_CHEMICALS["caustic"] = PH_CHEMICALS["caustic_soda"]
 PH_CHEMICALS["acid"] = PH_CHEMICALS["sulfuric_acid"]
 
+# The dissolved carbon that comes with each unit of that alkalinity.
+CARBONATES = {"soda_ash": 0.5}
+
 
 def is_acid(chemical: str) -> bool:
     return PH_CHEMICALS[chemical]["dry"] < 0

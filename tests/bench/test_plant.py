@@ -6,6 +6,7 @@ from pytest import approx
 
 from flocdose.bench.plant import flocculation
 from flocdose.bench.plant.basin import Basin
+from flocdose.bench.plant.carbonate import Water
 from flocdose.bench.plant.curves import read_curves
 from flocdose.bench.plant.demo import demo_loop, demo_site
 from flocdose.bench.plant.loop import Loop
@@ -57,12 +58,21 @@ def test_soft_water_collapses_under_a_dose_that_hard_water_takes():
     assert settled(hard, 1.3) < 2 < settled(soft, 1.3)
 
 
+def test_the_carbonate_model_agrees_with_the_textbook():
+    water = Water.at(7.35, 50)
+    assert (water.ph, water.carbon) == approx((7.35, 55), abs=0.1)
+    assert water.using(22.5).ph == approx(6.35, abs=0.01)  # half of the carbon is then CO2
+    assert Water(0, 0).fed("hydrochloric_acid", 36.46).ph == approx(3, abs=0.01)  # a millimole
+    assert Water(0, 0).fed("caustic_soda", 40).ph == approx(11, abs=0.01)
+    assert Water(0, 0).fed("soda_ash", 1060).ph == approx(11.13, abs=0.03)
+
+
 @pytest.mark.parametrize("flow", [25, 100])
 def test_the_basins_delay_is_its_volume_over_the_flow(flow):
     basin, leaving = Basin(100, 0), []
     for _ in range(24 * 60):
         basin.take(flow / 60, 1)
-        leaving.append(basin.leaving_ntu)
+        leaving.append(basin.leaving)
     minutes = 60 * 100 / flow
     assert not any(leaving[: int(minutes / 2) - 1])
     assert sum(1 - np.array(leaving)) == approx(minutes, rel=0.02)

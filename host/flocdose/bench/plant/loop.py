@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from flocboard.quantities import QUANTITIES, SHADOW
+from flocboard.quantities import COAGULANT, PH_PUMP, QUANTITIES, SHADOW
 from flocdose.bench.bench_site import STEADY_WATER
 from flocdose.bench.plant.sizing import design_for, fitted
 from flocdose.bench.plant.treatment import Plant, step_s
@@ -70,17 +70,18 @@ class Loop:
                 raw[name] = water[name]
         seconds, self._ms = self.behind_s, self.rig.board.now_ms
         flow = raw["flow"]
-        self.plant.advance(seconds, raw["turbidity"], flow, self._dose_mg_l(flow), raw["ph"])
+        dose_mg_l, ph_feed_mg_l = self._dose_mg_l(COAGULANT, flow), self._dose_mg_l(PH_PUMP, flow)
+        self.plant.advance(seconds, raw["turbidity"], flow, dose_mg_l, raw["ph"], ph_feed_mg_l)
         return self.plant.readings
 
-    def _dose_mg_l(self, flow_m3_h: float) -> float:
+    def _dose_mg_l(self, name: str, flow_m3_h: float) -> float:
         controller = self.rig.app.controller
-        if not controller or not flow_m3_h:
+        if not (controller and flow_m3_h and name in controller.chemicals):
             return 0.0
-        coagulant = controller.coagulant
+        chemical = controller.chemicals[name]
         if controller.mode == SHADOW:  # other equipment is dosing
-            return coagulant.spec.get("fallback_mg_l") or coagulant.spec["dose_mg_l"]
-        return coagulant.pump.feed_l_h / coagulant.l_per_g / flow_m3_h
+            return chemical.spec.get("fallback_mg_l") or chemical.spec.get("dose_mg_l", 0.0)
+        return chemical.pump.feed_l_h / chemical.l_per_g / flow_m3_h
 
 
 def _live(reading: Any) -> bool:

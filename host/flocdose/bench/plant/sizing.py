@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from flocboard.control.flow import nominal_m3_h
-from flocboard.quantities import SETTLED
+from flocboard.quantities import PH_PUMP, SETTLED
 from flocdose.bench.bench_site import bench_site
 from flocdose.bench.plant.curves import read_curves
-from flocdose.bench.plant.treatment import Design
+from flocdose.bench.plant.treatment import Design, PhFeed
 from flocdose.model.sugeno import Floats
 from flocdose.site import files
 
@@ -28,7 +28,14 @@ def design_for(settings: dict, jar_curves: Path | None = None) -> Design:
         target_ntu,
         trim.get("basin_m3", _BASIN_HOURS * nominal_m3_h(settings["flow"])),
         read_curves(jar_curves, target_ntu) if jar_curves else (),
+        ph_feed=_ph_feed(settings["pumps"].get(PH_PUMP, {})),
     )
+
+
+def _ph_feed(pump: dict) -> PhFeed | None:
+    if pump.get("follow") != "ph":
+        return None
+    return PhFeed(pump["chemical"], pump.get("basis", "dry"), pump["pipe_m3"])
 
 
 def with_trim(settings: dict, design: Design) -> dict:

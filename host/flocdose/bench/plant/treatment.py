@@ -3,17 +3,17 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import exp, isnan, log10, nan, sqrt
+from math import exp, isnan, nan, sqrt
 
 from flocboard.quantities import DOSED_PH, SETTLED
 from flocdose.bench.plant import flocculation
 from flocdose.bench.plant.basin import Basin
+from flocdose.bench.plant.carbonate import Pipe, Water
 from flocdose.bench.plant.curves import Curve
 from flocdose.wording import counted
 
 AL_PER_ALUM = 0.091  # by mass, in dry alum
 _ALKALINITY_PER_AL = 0.505 / AL_PER_ALUM  # mg of CaCO3
-_CARBONIC_PK = 6.35
 _GOOD_PH, _USELESS_PH = 5.8, 4.8  # between them alum stops working
 _ORGANICS_HOURS = 36  # how long they remember their level
 _CURVE_S = 2 * 86400  # how long the water answers as one jar test did
@@ -22,6 +22,16 @@ _FLUSH_VOLUMES = 0.2
 _STEPS = 12  # to a volume
 _JAR_ERROR = 0.05
 _USUAL_PH = 7.2
+_PH_STEP_S = 30
+
+
+@dataclass(frozen=True)
+class PhFeed:
+    """An acid or an alkali that is fed beside the coagulant."""
+
+    chemical: str
+    basis: str
+    pipe_m3: float  # from there to the dosed-pH probe
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,7 @@ class Design:
     humic_spread: float = 0.3  # the standard deviation of their log
     overdose: float = 4.0  # this many times the need loses the target again; curves have their own
     alkalinity_mg_l: float = 80.0
+    ph_feed: PhFeed | None = None
     meter_noise: float = 0.05
     seed: int = 0
 
@@ -54,6 +65,8 @@ class Design:
 
 def step_s(design: Design, nominal_m3_h: float) -> int:
     """How long the plant may run between readings of its instruments."""
+    if design.ph_feed:
+        return _PH_STEP_S
     return max(60, round(3600 * design.basin_m3 / nominal_m3_h / _STEPS))
 
 
@@ -73,22 +86,28 @@ class Plant:
         self._levels = [0.0]  # of the organics, by the hour, in standard deviations
         self._curves = random.Random(design.seed).sample(list(design.curves), len(design.curves))
         self._meter_share = 1.0
+        self._pipe: Pipe | None = None
 
     @property
     def settled_ntu(self) -> float:
         """The truth, which the meter reads with noise."""
-        return self._basin.leaving_ntu
+        return self._basin.leaving
 
     def advance(
-        self, seconds: float, raw_ntu: float, flow_m3_h: float, dose_mg_l: float, ph: float = nan
+        self,
+        seconds: float,
+        raw_ntu: float,
+        flow_m3_h: float,
+        dose_mg_l: float,
+        ph: float = nan,
+        ph_feed_mg_l: float = 0.0,
     ) -> None:
         """Let this water pass with this dose, and bring `readings` up to date."""
         design = self.design
         self.pass_time(seconds, raw_ntu)
-        self.dose_mg_l, ph = dose_mg_l, _USUAL_PH if isnan(ph) else ph
-        dosed_ph = _dosed_ph(ph, design.alkalinity_mg_l, dose_mg_l * design.al_per_mg)
+        self.dose_mg_l, m3 = dose_mg_l, flow_m3_h * seconds / 3600
+        dosed_ph = self._dosed_ph(_USUAL_PH if isnan(ph) else ph, m3, ph_feed_mg_l)
         if flow_m3_h > 0:
-            m3 = flow_m3_h * seconds / 3600
             working = min(max((dosed_ph - _USELESS_PH) / (_GOOD_PH - _USELESS_PH), 0.0), 1.0)
             self._basin.take(m3, self._response(raw_ntu, dose_mg_l * working))
             share, kept = 1.0, exp(-m3 / design.basin_m3 / _FLUSH_VOLUMES)
@@ -112,6 +131,17 @@ class Plant:
         """What an operator would find for water with that need, or for the water now coming in."""
         return (need_mg_l or self.need_mg_l) * self._jars.lognormvariate(0, _JAR_ERROR)
 
+    def _dosed_ph(self, raw_ph: float, m3: float, ph_feed_mg_l: float) -> float:
+        design, feed = self.design, self.design.ph_feed
+        used = self.dose_mg_l * design.al_per_mg * _ALKALINITY_PER_AL
+        water = Water.at(raw_ph, design.alkalinity_mg_l).using(used)
+        if not feed:
+            return water.ph
+        water = water.fed(feed.chemical, ph_feed_mg_l, feed.basis)
+        self._pipe = self._pipe or Pipe(feed.pipe_m3, water)
+        self._pipe.take(m3, water)
+        return self._pipe.leaving.ph
+
     def _humic_mg_l(self) -> float:
         hour, part = divmod(self.now_s / 3600, 1)
         levels, kept = self._levels, exp(-1 / _ORGANICS_HOURS)
@@ -131,10 +161,3 @@ class Plant:
         aluminium = share * self.need_mg_l * design.al_per_mg
         mixing = flocculation.mixing_for(design.target_ntu)
         return flocculation.settled_ntu(raw_ntu, aluminium, self._humic, mixing)
-
-
-def _dosed_ph(ph: float, alkalinity_mg_l: float, aluminium: float) -> float:
-    """The coagulant turns bicarbonate into carbonic acid, until there is none left."""
-    used = min(aluminium * _ALKALINITY_PER_AL, 0.99 * alkalinity_mg_l)
-    acid = alkalinity_mg_l * 10 ** (_CARBONIC_PK - ph)
-    return _CARBONIC_PK + log10((alkalinity_mg_l - used) / (acid + used))

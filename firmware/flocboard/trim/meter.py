@@ -1,0 +1,66 @@
+"""What the settled-water meter says, and how far to believe it.
+
+It is read once a tick, which is a twelfth of the basin's volume. Readings are held as shares of
+the target, so 1 is water at the target.
+"""
+
+from flocboard.compat import const
+from flocboard.control.kept import Kept
+
+VOLUME = const(12)  # ticks
+_WINDOW = const(8)  # ticks
+_LEAST_MOVE = 0.015  # of the reading: live water moves by more in a volume
+_TOO_CLEAR = 0.5
+_EXCESS_THAT_CALLS = const(18)  # 1.5 volumes at twice the target, or half a volume at four times
+
+
+class Meter(Kept):
+    KEPT = ("recent", "still_ticks", "still_at", "clear_ticks", "excess", "bad_water")
+
+    def __init__(self) -> None:
+        self.recent: list[float] = []  # oldest first; empty while the meter is dead
+        self.still_ticks, self.still_at = 0, 0.0
+        self.clear_ticks = 0
+        self.excess = 0.0  # over the target, added up tick by tick
+        self.bad_water = False  # the excess reached a call, and has not drained since
+        self.dead = self.saturated = False
+
+    def read(self, share: float | None, saturated: bool) -> None:
+        self.dead, self.saturated = share is None, saturated
+        if share is None:
+            self.recent, self.still_ticks, self.clear_ticks = [], 0, 0
+            return
+        self.recent = self.recent[1 - _WINDOW :] + [share]
+        self.still_ticks = min(self.still_ticks + 1, VOLUME)
+        if abs(share - self.still_at) > _LEAST_MOVE * share:
+            self.still_ticks, self.still_at = 0, share
+        self.clear_ticks = min(self.clear_ticks + 1, VOLUME) if share < _TOO_CLEAR else 0
+
+    def add_up_excess(self, least: float) -> None:
+        """A tick of water above the target counts for at least `least`. A good one drains 1."""
+        share = self.share
+        if share is None:
+            return
+        self.excess += max(share - 1, least) if share > 1 else -1
+        if self.excess >= _EXCESS_THAT_CALLS:
+            self.excess, self.bad_water = _EXCESS_THAT_CALLS, True
+        elif self.excess <= 0:
+            self.excess, self.bad_water = 0.0, False
+
+    @property
+    def share(self) -> float | None:
+        """The median of the last three readings, which a bubble does not move."""
+        return sorted(self.recent[-3:])[1] if len(self.recent) >= 3 else None
+
+    @property
+    def level(self) -> float:
+        """A steadier reading, for comparing two doses."""
+        return sum(self.recent) / len(self.recent)
+
+    @property
+    def stuck(self) -> bool:
+        return self.saturated or self.still_ticks >= VOLUME
+
+    @property
+    def too_clear(self) -> bool:
+        return self.clear_ticks >= VOLUME
