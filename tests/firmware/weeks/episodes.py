@@ -190,10 +190,10 @@ def jar_mistyped_and_mended(s: Scene):
     works = s.works
     s.staff.away = True
     works.run(HOUR)
-    true_mg_l = s.staff.jar_result()
-    s.staff.ask("jar", dose_mg_l=min(true_mg_l + 10, 60), sure=True)
+    true_mg_l, readings = s.staff.jar_result(), s.staff.sample()
+    s.staff.ask("jar", dose_mg_l=min(true_mg_l + 10, 60), readings=readings, sure=True)
     works.wait(5 * MINUTE)
-    s.staff.ask("jar", dose_mg_l=true_mg_l, ago_s=5 * MINUTE, sure=True)
+    s.staff.ask("jar", dose_mg_l=true_mg_l, ago_s=5 * MINUTE, readings=readings, sure=True)
     s.judge.entered("jar", true_mg_l)
     works.wait(4 * MINUTE)
     pump = s.status()["pumps"]["coagulant"]

@@ -80,10 +80,10 @@ class Staff:
 
     def jar_test(self):
         mg_l, self._tested_s = self.jar_result(), self._works.now_s
-        self.ask("jar", dose_mg_l=mg_l, sure=True, readings=self._sample())
+        self.ask("jar", dose_mg_l=mg_l, sure=True, readings=self.sample())
         self._judge.entered("jar", mg_l)
 
-    def _sample(self):
+    def sample(self):
         """The bench meter's reading, where the board has none that it trusts."""
         status, water = self._works.bench.status(), self._works.water()
         untrusted = not water["flow"] or status["settling_s"]

@@ -93,7 +93,7 @@ class Story:
         judge = self.judge
         judge.episode = "the audit"
         backup = backups.take(self.staff.connect())
-        rows = [row for log in ("events", "changes") for row in logs.timed_rows(backup, log)]
+        rows = logs.timed_rows(backup, "events")
         logged = sum(row.get("setting") == "mode" and row["origin"] == "usb" for row in rows)
         detail = f"{logged} of {self.staff.mode_changes}"
         judge.require(logged >= self.staff.mode_changes, 4, "a change left the logs", detail)
