@@ -155,7 +155,7 @@ def test_the_page_has_tests_alarms_and_each_chemical(flocdose, eventful, tmp_pat
     backups.save(backup, tmp_path / "backup.zip")
     flocdose("report", "--backup", tmp_path / "backup.zip", "-o", tmp_path / "may.html")
     page = Page(tmp_path / "may.html")
-    days, jars, alarms = page.tables
+    days, *_, jars, alarms = page.tables
     assert page.is_self_contained() and "<script>alert(1)</script> {x}" in page.text
     assert page.text.startswith("SIMULATED") and days[-1][-1] == "SIMULATED"
     assert [float(days[-1][at]) for at in (4, 7)] == approx(list(litres.values()), abs=0.02)
@@ -176,8 +176,9 @@ def test_us_units_add_columns_and_spanish_is_complete(eventful, tmp_path):
     assert page.tables[0][1][2:5] == ["gal", "gal", "lb"]
     assert page.tables[0][2][3] == f"{float(day['water_gal']):,.0f}".replace(",", "\u202f")
 
-    template = Path(report.__file__).with_name("templates") / "month.html"
-    texts = re.findall(r'_\("(.*?)"[,)]', template.read_text(encoding="utf-8"))
+    templates = Path(report.__file__).with_name("templates").glob("month*.html")
+    source = "".join(path.read_text(encoding="utf-8") for path in templates)
+    texts = re.findall(r'_\("(.*?)"[,)]', source)
     texts += [*report.BASES.values(), *(text for pair in report.MARKS.values() for text in pair)]
     for text in texts:
         assert sorted(re.findall("{.*?}", catalogue("es")[text])) == sorted(

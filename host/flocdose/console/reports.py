@@ -18,14 +18,16 @@ class Report:
     html: str
     csv: str
     simulated: bool
+    readings_csv: str  # every four hours
 
 
 def month_report(backup: Backup, month: str, language: str, _progress: Progress) -> Report:
     from flocdose.ledger.month import month_of
-    from flocdose.report.month import month_csv, month_page
+    from flocdose.report.month import month_csv, month_page, readings_csv
 
     found = month_of(backup, month)
-    return Report(month, month_page(found, language), month_csv(found), found.simulated)
+    page = month_page(found, language)
+    return Report(month, page, month_csv(found), found.simulated, readings_csv(found))
 
 
 def shadow_verdict(

@@ -42,6 +42,8 @@ class Amounts:
     jar_tests: int = 0
     calls: int = 0
     marks: frozenset[Mark] = frozenset()
+    watched_s: Mapping[str, float] = field(default_factory=dict)  # by limit
+    beyond_s: Mapping[str, float] = field(default_factory=dict)
 
     def __add__(self, other: "Amounts") -> "Amounts":
         both = self.readings.keys() & other.readings.keys()
@@ -56,12 +58,19 @@ class Amounts:
             self.jar_tests + other.jar_tests,
             self.calls + other.calls,
             self.marks | other.marks,
+            _added(self.watched_s, other.watched_s),
+            _added(self.beyond_s, other.beyond_s),
         )
 
     def dose_mg_l(self, chemical: str) -> float | None:
         """The mass fed over the water treated."""
         known = self.water_m3 and chemical in self.kg
         return 1000 * self.kg[chemical] / self.water_m3 if known else None
+
+    def share_within(self, limit: str) -> float | None:
+        """Of the time for which that limit was watched."""
+        watched_s = self.watched_s.get(limit)
+        return max(0.0, 1 - self.beyond_s[limit] / watched_s) if watched_s else None
 
     def marked(self, *marks: Mark) -> "Amounts":
         return replace(self, marks=self.marks | set(marks))

@@ -43,22 +43,27 @@ def _since_last_row(last: Row, state: dict) -> list[Row]:
     return [last | totals | stamp]
 
 
+def running_m3_h(row: Row, meter: dict) -> float:
+    """The flow at a row of the history, which is 0 if the plant stood."""
+    usual_m3_h, m3_h = nominal_m3_h(meter), row.get("flow")
+    if m3_h is None:  # where the board fed all the same, it took the flow to be nominal
+        return usual_m3_h if row.get("coagulant_mg_l") else 0.0
+    return m3_h if m3_h > usual_m3_h * meter.get("cutoff_percent", 0) / 100 else 0.0
+
+
 def _amounts(row: Row, before: Mapping, seconds: int, settings: dict) -> Amounts:
-    pumps, meter = settings["pumps"], settings["flow"]
+    pumps = settings["pumps"]
     litres = {
         name: max(row[key] - before.get(key, 0), 0) / 1000
         for name in pumps
         if (key := f"{name}_total_ml") in row
     }
-    usual_m3_h = nominal_m3_h(meter)
-    flow_m3_h = row["flow"]
-    if flow_m3_h is None:  # where the board fed all the same, it took the flow to be nominal
-        flow_m3_h = usual_m3_h if row.get("coagulant_mg_l") else 0.0
-    running = flow_m3_h > usual_m3_h * meter.get("cutoff_percent", 0) / 100
+    flow_m3_h = running_m3_h(row, settings["flow"])
+    running = flow_m3_h > 0
     return Amounts(
         recorded_s=seconds,
         running_s=seconds * running,
-        water_m3=flow_m3_h * seconds / 3600 * running,
+        water_m3=flow_m3_h * seconds / 3600,
         litres=litres,
         kg={
             name: used * pumps[name]["specific_gravity"] * pumps[name]["strength_percent"] / 100

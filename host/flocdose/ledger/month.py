@@ -5,10 +5,10 @@ from calendar import monthrange
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import UTC, date, datetime, time
 
 from flocboard.control.alarms import CHECK, STATUS, calls
-from flocboard.quantities import PUMPS, SHADOW
+from flocboard.quantities import PUMPS, SETTLED, SHADOW
 from flocdose.alarms import kind_of
 from flocdose.errors import InputError
 from flocdose.jobs.backups import Backup, take
@@ -16,9 +16,11 @@ from flocdose.ledger.amounts import Amounts, Mark
 from flocdose.ledger.calendar import DAY, Calendar, dates
 from flocdose.ledger.counted import counted_parts, unusable_parts
 from flocdose.ledger.from_history import history_parts
+from flocdose.ledger.spot_readings import spot_readings
 from flocdose.link.client import Client
 from flocdose.logbook import logs
 from flocdose.logbook.logs import Row, timed_rows
+from flocdose.message import Message
 from flocdose.progress import Progress, silent
 
 _LOGS = ("days", "jars", "events")
@@ -34,6 +36,16 @@ class Day:
 
 
 @dataclass(frozen=True)
+class Excursion:
+    """A time that a reading spent past its limit."""
+
+    name: str
+    start_s: float
+    seconds: float
+    peak: float
+
+
+@dataclass(frozen=True)
 class Month:
     first: date
     days: list[Day]  # from the board's first record to its last, gaps included
@@ -42,6 +54,8 @@ class Month:
     undated: Amounts  # all that the board holds and cannot date, in whatever month
     damaged_lines: int
     rebased: bool  # whether a dose's basis has been changed since this month began
+    excursions: list[Excursion]  # those that touch this month, and have ended
+    spot_readings: list[Row]  # every four hours; none if the history is not at hand
 
     @property
     def total(self) -> Amounts:
@@ -52,12 +66,22 @@ class Month:
         used = {*self.settings["pumps"], *self.total.litres}
         return [name for name in PUMPS if name in used]
 
+    @property
+    def inputs(self) -> list[str]:
+        """The site's, and any that it has had this month. The turbidities come first."""
+        names = {*self.settings["inputs"], *self.total.readings}
+        return sorted(names, key=lambda name: (name != "turbidity", name != SETTLED, name))
 
-def download(client: Client, progress: Progress = silent) -> Backup:
-    """As much of a backup as a month needs. The history is long, and seldom needed."""
+    @property
+    def limits(self) -> list[str]:
+        return sorted({*self.settings["limits"], *self.total.beyond_s})
+
+
+def download(client: Client, progress: Progress = silent, readings: bool = False) -> Backup:
+    """As much of a backup as a month needs. The history is long, and is only for `readings`."""
     backup = logs.download(client, _LOGS, progress)
     boots = [row["detail"] for row in timed_rows(backup, "events") if row["event"] == "boot"]
-    if any(detail.endswith("0.1.0") for detail in boots):
+    if readings or any(detail.endswith("0.1.0") for detail in boots):
         return take(client, progress, known=backup)
     return backup
 
@@ -82,11 +106,16 @@ def month_of(backup: Backup, month: str | None = None) -> Month:
     wanted = dates(max(first, recorded[0]), min(last, recorded[-1]))
     if not wanted:
         raise InputError(
-            f"There are no records for {first:%Y-%m}. They run from {recorded[0]} to "
-            f"{recorded[-1]}.",
+            Message(
+                "There are no records for {0:%Y-%m}. They run from {1} to {2}.",
+                first,
+                recorded[0],
+                recorded[-1],
+            ),
             "month",
         )
-    diary = _Diary(backup, Calendar.of(settings))
+    calendar = Calendar.of(settings)
+    diary = _Diary(backup, calendar)
     return Month(
         first,
         [diary.day(day, by_date.get(day)) for day in wanted],
@@ -95,14 +124,24 @@ def month_of(backup: Backup, month: str | None = None) -> Month:
         undated,
         sum(logs.damaged_lines(backup, log) for log in _LOGS) + unusable_parts(backup),
         diary.rebased_since(first),
+        diary.excursions(first, last),
+        spot_readings(backup, calendar, wanted),
     )
 
 
 def first_of(month: str) -> date:
     found = re.fullmatch(r"(2\d{3})-(0?[1-9]|1[0-2])", month.strip())
     if not found:
-        raise InputError(f"{month!r} is not a month. Give it as YYYY-MM, such as 2027-03.", "month")
+        raise InputError(
+            Message("{0!r} is not a month. Give it as YYYY-MM, such as 2027-03.", month), "month"
+        )
     return date(int(found[1]), int(found[2]), 1)
+
+
+def span_of(month: str) -> tuple[float, float]:
+    """Unix times that take in the whole month, in any zone and whenever its days start."""
+    start_s = datetime.combine(first_of(month), time(), UTC).timestamp()
+    return start_s - 86400, start_s + 33 * 86400
 
 
 def _months(days: Iterable[date | None]) -> list[str]:
@@ -128,8 +167,8 @@ class _Diary:
         self._jars = self._daily(timed_rows(backup, "jars"))
         self._modes = [row for row in self._events if row["event"] == "mode"]
         self._oldest_mode = self._modes[0].get("old") if self._modes else backup.state["mode"]
-        whole = "events-000000.log" in backup.files or not self._events
-        self._events_from_s = 0 if whole else self._events[0]["time"]
+        alarm_times = (row["time"] for row in self._events if not row.get("origin"))
+        self._events_from_s = 0 if "events-000000.log" in backup.files else next(alarm_times, 0)
 
     def _daily(self, rows: Iterable[Row]) -> Callable[[date], list[Row]]:
         found = defaultdict(list)
@@ -160,6 +199,17 @@ class _Diary:
         during = [row["detail"] for row in self._modes if start_s < row["time"] < end_s]
         modes = [before[-1] if before else self._oldest_mode or "", *during]
         return any(mode.startswith(SHADOW) for mode in modes)
+
+    def excursions(self, first: date, last: date) -> list[Excursion]:
+        """The board logs each as it ends, with its length as `old` and its peak as `new`."""
+        start_s, end_s = self._calendar.start_s(first), self._calendar.start_s(last + DAY)
+        found = [
+            Excursion(str(row["detail"]), row["time"] - row["old"], row["old"], row["new"])
+            for row in self._events
+            if row["event"] == "excursion"
+            and all(isinstance(row.get(key), int | float) for key in ("old", "new"))
+        ]
+        return [each for each in found if start_s - each.seconds < each.start_s < end_s]
 
     def rebased_since(self, first: date) -> bool:
         since_s = self._calendar.start_s(first)

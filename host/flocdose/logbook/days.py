@@ -30,12 +30,16 @@ def daily(backup: Backup, since_unix_s: float = 0) -> list[Row]:
 
 def logged_parts(backup: Backup) -> list[Row]:
     """Each part once, oldest first. The open one comes last, and has no `time`."""
-    rows = logs.timed_rows(backup, "days")
-    if (today := backup.state.get("day")) and today["on_s"]:
-        rows.append(dict(days.row(today)))
+    rows = logs.timed_rows(backup, "days") + open_part(backup)
     # A power cut can make the board log a part again, and the later row is the whole one.
     latest = (row for _, (*_, row) in groupby(rows, lambda row: row.get("part")))
     return [row | {"date": _date(row.get("date"))} for row in latest]
+
+
+def open_part(backup: Backup) -> list[Row]:
+    """What the board has counted and not yet logged: one row, or none."""
+    today = backup.state.get("day")
+    return [dict(days.row(today))] if today and today["on_s"] else []
 
 
 def _date(number: object) -> date | None:

@@ -1,17 +1,20 @@
 """A board's logs as rows with Unix times, in the standard units."""
 
+import heapq
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
-from flocboard.requests.entries import SAME_SAMPLE_S
 from flocdose.jobs.backups import Backup, take
 from flocdose.link.client import Client
 from flocdose.progress import Progress, silent
 
 Row = dict[str, Any]
 
+_EVENTS = ("changes", "events")  # apart on the board, so that alarms never push a change out
+_SAME_SAMPLE_S = 600  # within which a jar test that has no id replaces another
 _LATEST_S = 1e10  # no stamp is larger
 _LARGEST = 1e15  # nor is any reading or total
 
@@ -29,27 +32,32 @@ _DECODER = json.JSONDecoder(
 )
 
 
+class Line(NamedTuple):
+    file: str
+    number: int  # in its file
+    row: Row | None  # None if it is damaged
+
+
 def download(
     client: Client, logs: Sequence[str], progress: Progress = silent, known: Backup | None = None
 ) -> Backup:
     """As much of a backup as `timed_rows` needs for these logs."""
-    return take(client, progress, (*logs, "events", "settings"), known)
+    return take(client, progress, (*logs, *_EVENTS, "settings"), known)
 
 
 def timed_rows(backup: Backup, log: str, since_unix_s: float = 0) -> list[Row]:
-    """Oldest first. A row has a time if the board learned it at any moment of the same boot."""
-    rows = [row for row in _lines(backup, log) if row]
-    if untimed := [row for row in rows if not row["time"]]:
-        booted_s = {
-            row["boot"]: row["time"] - row["uptime_s"]
-            for row in _lines(backup, "")
-            if row and row["time"]
-        }
-        for row in untimed:
-            if row["boot"] in booted_s:
-                row["time"] = booted_s[row["boot"]] + row["uptime_s"]
+    """Oldest first. A row has a time if the board learned it at any moment of the same boot.
+
+    The events include people's changes. The jar tests are those that stand, as last corrected.
+    """
+    parts = ([line.row for line in lines(backup, name) if line.row] for name in _parts(log))
+    rows = list(heapq.merge(*parts, key=lambda row: (row["boot"], row["uptime_s"])))
+    if not all(row["time"] for row in rows):
+        booted_s = boot_times(backup)
+        for row in rows:
+            row["time"] = time_of(row, booted_s)
     if log == "jars":
-        rows = _without_replaced(rows)
+        rows = _standing(rows)
     # A row of unknown time is wanted if it comes after one that is too old.
     old = [at for at, row in enumerate(rows) if row["time"] and row["time"] < since_unix_s]
     last_old = old[-1] if old else -1
@@ -60,18 +68,34 @@ def timed_rows(backup: Backup, log: str, since_unix_s: float = 0) -> list[Row]:
     ]
 
 
+def boot_times(backup: Backup) -> dict[int, int]:
+    """When each boot began, of those in which the board learned the time."""
+    rows = (line.row for line in lines(backup))
+    return {row["boot"]: row["time"] - row["uptime_s"] for row in rows if row and row["time"]}
+
+
+def time_of(row: Row, booted_s: dict[int, int]) -> int | None:
+    if not row["time"] and row["boot"] in booted_s:
+        return booted_s[row["boot"]] + row["uptime_s"]
+    return row["time"]
+
+
 def damaged_lines(backup: Backup, log: str) -> int:
     """How many lines `timed_rows` leaves out, such as one that a power cut left unfinished."""
-    return sum(row is None for row in _lines(backup, log))
+    return sum(line.row is None for name in _parts(log) for line in lines(backup, name))
 
 
-def _lines(backup: Backup, log: str) -> Iterator[Row | None]:
-    """The rows of each file whose name starts with `log`, and None for each damaged line."""
+def _parts(log: str) -> tuple[str, ...]:
+    return _EVENTS if log == "events" else (log,)
+
+
+def lines(backup: Backup, log: str = "") -> Iterator[Line]:
+    """The rows, as they were written, of each file whose name starts with `log`."""
     for name, data in sorted(backup.files.items()):
         if not (name.startswith(log) and name.endswith(".log")):
             continue
         columns: list[str] = []
-        for line in filter(None, data.splitlines()):
+        for number, line in enumerate(filter(None, data.splitlines())):
             try:
                 item = _DECODER.decode(line.decode())
             except (ValueError, RecursionError):
@@ -80,9 +104,17 @@ def _lines(backup: Backup, log: str) -> Iterator[Row | None]:
                 # Under a damaged heading, no value can be given its name.
                 columns = _columns(item)
                 if not columns:
-                    yield None
+                    yield Line(name, number, None)
             else:
-                yield _row(columns, item)
+                yield Line(name, number, _row(columns, item))
+
+
+def log_file(rows: Iterable[Row]) -> bytes:
+    """As a board would have written them."""
+    written: list[object] = []
+    for columns, alike in groupby(rows, list):
+        written += [{"columns": columns}, *(list(row.values()) for row in alike)]
+    return "".join(json.dumps(each) + "\n" for each in written).encode()
 
 
 def _columns(item: Any) -> list[str]:
@@ -102,15 +134,22 @@ def is_stamp(value: Any) -> bool:
     return type(value) is int and abs(value) < _LATEST_S
 
 
-def _without_replaced(rows: list[Row]) -> list[Row]:
-    def apart_s(one: Row, other: Row) -> float:
-        if one["boot"] == other["boot"]:
-            return abs(one["uptime_s"] - other["uptime_s"])
-        return abs(one["time"] - other["time"]) if one["time"] and other["time"] else float("inf")
-
-    kept: list[Row] = []
+def _standing(rows: list[Row]) -> list[Row]:
+    tests: list[Row] = []
     for row in rows:
-        if row.pop("replaces", 0):
-            kept = [old for old in kept if apart_s(old, row) > SAME_SAMPLE_S]
-        kept.append(row)
-    return kept
+        replaces, removed = row.pop("replaces", 0), row.pop("removed", 0)
+        if (replaces or removed) and row.get("id") is not None:
+            # Only the latest, since the tests of an earlier board may have had the same numbers.
+            same = [test for test in tests if test.get("id") == row["id"]][-1:]
+            tests = [test for test in tests if test not in same]
+        elif replaces:
+            tests = [test for test in tests if _apart_s(test, row) > _SAME_SAMPLE_S]
+        if not removed:
+            tests.append(row)
+    return tests
+
+
+def _apart_s(one: Row, other: Row) -> float:
+    if one["boot"] == other["boot"]:
+        return abs(one["uptime_s"] - other["uptime_s"])
+    return abs(one["time"] - other["time"]) if one["time"] and other["time"] else float("inf")
