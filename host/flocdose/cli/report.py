@@ -1,7 +1,8 @@
 """flocdose report"""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +12,9 @@ from flocdose.cli.terminal import flags
 from flocdose.errors import InputError
 from flocdose.saving import refuse_overwrite, save
 from flocdose.wording import counted
+
+if TYPE_CHECKING:
+    from flocdose.jobs.backups import Backup
 
 
 def command(
@@ -26,15 +30,25 @@ def command(
     ] = None,
     backup: BackupFile = None,
     language: Language = None,
+    readings: Annotated[
+        bool,
+        typer.Option(
+            "--readings", help="Readings every four hours: on the page too, or as the CSV."
+        ),
+    ] = False,
+    folder: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Read a console's folder, with its years of history."),
+    ] = None,
 ) -> None:
     """Write a month's report, to print or as CSV.
 
     For each of the plant's days it has the hours, the water, each chemical by volume and mass, the
-    dose that these give, turbidity, jar tests and alarms.
+    dose that these give, each input, the time past each limit, jar tests and alarms.
     """
     from flocboard.quantities import COAGULANT
     from flocdose.ledger.month import download, first_of, month_of
-    from flocdose.report.month import MARKS, month_csv, month_page
+    from flocdose.report.month import MARKS, month_csv, month_page, readings_csv
     from flocdose.units import Units
 
     if (suffix := out.suffix.lower()) not in (".html", ".htm", ".csv"):
@@ -43,8 +57,17 @@ def command(
     with flags(month="--month"):
         if month is not None:
             first_of(month)  # before a long download
-        found = month_of(stored(port, backup, download), month)
-    save(out, month_csv(found) if suffix == ".csv" else month_page(found, language))
+        if folder:
+            found = month_of(_kept_in(folder, month), month)
+        else:
+            found = month_of(stored(port, backup, partial(download, readings=readings)), month)
+    if readings and not found.spot_readings:
+        raise InputError(
+            f"There are no readings of {found.first:%Y-%m}: a board keeps only a month of them. "
+            "A console keeps years, so give its folder with --folder."
+        )
+    as_csv = readings_csv if readings else month_csv
+    save(out, as_csv(found) if suffix == ".csv" else month_page(found, language))
 
     total, units = found.total, Units.of(found.settings)
     print(
@@ -59,3 +82,22 @@ def command(
         print(f"Left out {found.undated.recorded_s / 3600:.1f} hours that the board cannot date.")
     if found.damaged_lines:
         print(f"Left out {counted(found.damaged_lines, 'damaged line')} of the board's logs.")
+
+
+def _kept_in(folder: Path, month: str | None) -> "Backup":
+    import sqlite3
+
+    from flocdose.jobs import backups
+    from flocdose.ledger.month import span_of
+    from flocdose.logbook.history import History
+
+    if not (path := folder / "board.zip").is_file():
+        raise InputError(f"{folder} has no board.zip, so it is not a console's folder.")
+    backup = backups.load(path)
+    history = History(folder, backup.simulated)
+    if not history.path.exists():
+        return backup
+    try:
+        return history.extend(backup, *(span_of(month) if month else ()))
+    except sqlite3.Error as error:
+        raise InputError(f"{history.path} cannot be read: {error}.") from None
