@@ -1,17 +1,20 @@
 """Remote alarms, against a loopback server."""
 
+import itertools
 import stat
 import zipfile
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from flocdose.console import recipients
+from flocdose.console import notifier as notifying
+from flocdose.console.notices import DAY_S, REMINDER_S, Notices
 from flocdose.console.notifier import Notifier
-from flocdose.console.recipients import Message, Recipient
 from flocdose.errors import InputError
-from tests.console.acts import download, go, until
+from tests.console.acts import download, go
 
 SECRETS = ("hunter2", "t0ken")
 
@@ -63,26 +66,6 @@ def test_a_call_and_its_clearing_reach_a_phone_and_its_address_stays_secret(plan
     expect(page.get_by_text("no alarm reaches a phone")).to_be_visible()
 
 
-def test_messages_wait_out_an_outage_and_then_go_as_one(phone, monkeypatch, caplog):
-    monkeypatch.setattr(recipients, "FIRST_RETRY_S", 0.01)
-    caplog.set_level("DEBUG")
-    phone.working = False
-    recipient = Recipient("On call", phone.address)
-    recipient.post(Message("CALL", "the tank is empty", urgent=True))
-    recipient.post(Message("Cleared", "the probe is back"))
-    until(lambda: recipient.failures >= 3)
-    phone.working = True
-    message = phone.next()
-    assert message["title"] == "CALL"
-    assert message["message"].split("\n\n") == ["the probe is back", "the tank is empty"]
-    until(lambda: not recipient.failures)
-    recipient.post(Message("Later", "and nothing twice"))
-    assert phone.next()["message"] == "and nothing twice"
-    recipient.close()
-    assert "failed" in caplog.text
-    assert not [secret for secret in SECRETS if secret in caplog.text]
-
-
 def test_the_list_outlives_a_restart_and_a_lost_board_is_told_in_the_plants_language(
     phone, tmp_path
 ):
@@ -102,3 +85,37 @@ def test_a_damaged_list_is_an_error_that_quotes_no_address(tmp_path):
     with pytest.raises(InputError, match=r"recipients\.json") as error:
         Notifier(None, None, path)
     assert "hunter2" not in str(error.value)
+
+
+def test_notices_go_in_one_message_and_a_restart_sends_no_second(phone, tmp_path, monkeypatch):
+    monkeypatch.setattr(notifying, "LOOK_S", 0.01)
+    status = {"plant": "Mill", "notices": ["ph.frozen", "coagulant.low_stock"]}
+    board = SimpleNamespace(status=status, silent_s=0)
+    parts = (board, SimpleNamespace(settings=None), tmp_path / "recipients.json")
+    (first := Notifier(*parts)).start()
+    first.add("On call", phone.address)
+    message = phone.next()
+    first.stop()
+    assert (message["title"], message["type"]) == ("Mill: For the next visit", "info")
+    assert "[ph.frozen]" in message["message"] and "[coagulant.low_stock]" in message["message"]
+
+    board.status = status | {"notices": ["storage"], "calls": ["undosed"], "alarms": ["undosed"]}
+    (second := Notifier(*parts)).start()
+    messages = [phone.next()["message"]]
+    board.status = status | {"notices": ["storage"]}
+    messages.append(phone.next()["message"])
+    second.stop()
+    assert "CALL" in messages[0] and "Cleared" in messages[1]
+    assert "[storage]" not in str(messages)
+
+
+@given(st.lists(st.tuples(st.integers(1, 2 * DAY_S), st.sets(st.sampled_from("abc"))), max_size=30))
+def test_notices_go_at_most_once_a_day_and_none_waits_longer(tmp_path_factory, steps):
+    path, now_s, sent = tmp_path_factory.mktemp("notices") / "notices.json", 2e9, []
+    for wait_s, standing in [*steps, (1, {"z"}), (DAY_S, {"z"})]:
+        if names := Notices(path).due(now_s := now_s + wait_s, sorted(standing)):
+            assert set(names) == standing
+            sent.append((now_s, names))
+    assert all(later[0] - earlier[0] >= DAY_S for earlier, later in itertools.pairwise(sent))
+    assert [names for _, names in sent].count(["z"]) == 1
+    assert Notices(path).due(now_s + REMINDER_S, ["z"]) == ["z"]

@@ -1,22 +1,25 @@
-"""Remote alarms: words the news of each call, and posts it to everyone on the list."""
+"""Remote alarms: words the news of calls and notices, and posts it to everyone on the list."""
 
 import json
 import logging
 import threading
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from flocdose.console.archive import Archive
 from flocdose.console.board import Board
-from flocdose.console.calls import BOARD, Calls, News, State
+from flocdose.console.calls import BOARD, LOST_S, Calls, News, State
 from flocdose.console.formats import Formats
+from flocdose.console.notices import Notices
 from flocdose.console.recipients import Message, Recipient
 from flocdose.console.words import later, words_in
 from flocdose.errors import InputError
 from flocdose.saving import replacing
+from flocdose.words.advice import title_of
 from flocdose.words.advice import words as alarm_words
 
-_LOOK_S = 1.0
+LOOK_S = 1.0
 _MOST_RECIPIENTS = 20
 _TITLES = {
     State.CALLING: later("CALL: {alarm}"),
@@ -31,6 +34,7 @@ class Notifier:
         self._board, self._archive, self._path, self._calls = board, archive, path, Calls()
         self._lock, self._stopping = threading.Lock(), threading.Event()
         self.recipients = self._stored()
+        self._notices = Notices(path.with_name("notices.json"))
 
     def start(self) -> None:
         threading.Thread(target=self._watch, name="notifier", daemon=True).start()
@@ -43,13 +47,12 @@ class Notifier:
     def add(self, name: str, address: str) -> None:
         with self._lock:
             if any(each.address == address for each in self.recipients):
-                raise InputError(later("That address is on the list already."), "address")
+                raise InputError("That address is on the list already.", "address")
             if len(self.recipients) >= _MOST_RECIPIENTS:
-                raise InputError(later("The list is full. Remove someone first."))
+                raise InputError("The list is full. Remove someone first.")
             recipient = Recipient(name, address)
             self._store([*self.recipients, recipient])
-            if news := self._calls.standing():
-                recipient.post(self._message(news))
+            recipient.post(*map(self._of_call, self._calls.standing()))
 
     def remove(self, recipient: Recipient) -> None:
         with self._lock:
@@ -62,25 +65,44 @@ class Notifier:
         return recipient.send(Message(self._titled(_("Test")), self._titled(body)))
 
     def _watch(self) -> None:
-        while not self._stopping.wait(_LOOK_S):
+        while not self._stopping.wait(LOOK_S):
             try:
                 with self._lock:
-                    board = self._board
-                    if news := self._calls.news(time.monotonic(), board.status, board.silent_s):
-                        for recipient in self.recipients:
-                            recipient.post(self._message(news))
+                    self._look()
             except Exception:  # nothing may end this thread
                 logging.getLogger(__name__).exception("A call could not be sent")
 
-    def _message(self, news: list[News]) -> Message:
-        status = self._board.status
-        shown = Formats(status.get("language", "en"), self._archive.settings)
-        when = shown.moment(time.time(), "d MMM HH:mm zzz")
-        news = sorted(news, key=lambda each: each.state is not State.CALLING)
-        worded = [_worded(each, shown) for each in news]
-        # Some services have no titles, so the body says everything.
-        body = "\n".join([self._titled(when), *(". ".join(filter(None, each)) for each in worded)])
-        return Message(self._titled(worded[0][0]), body, news[0].state is State.CALLING)
+    def _look(self) -> None:
+        status, silent_s = self._board.status, self._board.silent_s
+        self._post(map(self._of_call, self._calls.news(time.monotonic(), status, silent_s)))
+        if self.recipients and status and silent_s < LOST_S:
+            names = self._notices.due(time.time(), status.get("notices", []))
+            self._post([self._of_notices(names)] if names else [])
+
+    def _post(self, messages: Iterable[Message]) -> None:
+        if listed := list(messages):
+            for recipient in self.recipients:
+                recipient.post(*listed)
+
+    def _of_call(self, news: News) -> Message:
+        title, more = _worded(news, self._formats())
+        text = ". ".join(filter(None, (title, more)))
+        return self._message(title, text, news.state is State.CALLING)
+
+    def _of_notices(self, names: list[str]) -> Message:
+        shown = self._formats()
+        _ = words_in(shown.language)
+        title = _("For the next visit")
+        lines = [f"{title_of(name, shown.language)} [{name}]" for name in names]
+        return self._message(title, "\n".join([f"{title}:", *lines]))
+
+    def _message(self, title: str, text: str, urgent: bool = False) -> Message:
+        """Some services have no titles, so the body says everything."""
+        when = self._formats().moment(time.time(), "d MMM HH:mm zzz")
+        return Message(self._titled(title), f"{self._titled(when)}\n{text}", urgent)
+
+    def _formats(self) -> Formats:
+        return Formats(self._board.status.get("language", "en"), self._archive.settings)
 
     def _titled(self, text: str) -> str:
         status = self._board.status
@@ -113,7 +135,9 @@ def _worded(news: News, shown: Formats) -> tuple[str, str]:
     _, more = words_in(shown.language), []
     if news.subject != BOARD:
         alarm = alarm_words(news.subject, shown.language)
-        title = _(_TITLES[news.state], alarm=f"{shown.alarm(news.subject)} [{news.subject}]")
+        title = _(
+            _TITLES[news.state], alarm=f"{title_of(news.subject, shown.language)} [{news.subject}]"
+        )
         if news.state is State.CALLING:
             more = [alarm.meaning, alarm.action]
     elif news.state is State.CALLING:
