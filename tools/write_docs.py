@@ -1,16 +1,15 @@
-"""Rewrite the tables that the docs take from the code: python -m tools.write_docs"""
+"""Rewrite the tables that the docs take from the code: python -m tools.write_docs [PAGE...]"""
 
-import json
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from flocboard.control import alarms
 from flocboard.modbus import registers
 from flocboard.quantities import MODES
 from flocdose.alarms import KINDS
-from flocdose.site import boards, meanings, schema, us_units
 from flocdose.words.advice import ADVICE, words
+from tools import settings_tables
 
 DOCS = Path(__file__).parents[1] / "docs"
 MARK = "<!-- tools/write_docs.py writes the rest of this page. -->\n"
@@ -20,7 +19,6 @@ _CONTACT = {
     alarms.OPENS_UNANSWERED: "Opens if unanswered",
     alarms.OPENS | alarms.LATCHED: "Opens, latched",
 }
-_KINDS = {"flag": "true, false", "text": "text", "channel": "a channel", "points": "pairs"}
 
 
 def _table(headings: str, rows: Iterable[Iterable[object]]) -> str:
@@ -28,22 +26,8 @@ def _table(headings: str, rows: Iterable[Iterable[object]]) -> str:
     return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
 
 
-def _setting(title: str, key: str, kind: str, bounds: Any, default: Any, when: Any) -> list[str]:
-    values = _KINDS.get(kind) or (
-        ", ".join(map(str, bounds)) if kind == "choice" else "{:.10g} to {:.10g}".format(*bounds)
-    )
-    shown = {None: "", schema.REQUIRED: "required"}.get(default, f"`{json.dumps(default)}`")
-    us = "".join(f" Or give `{name}`." for name in us_units.names_for(key))
-    only = f" Only where `{when[0]}` is {' or '.join(map(str, when[1:])).lower()}." if when else ""
-    return [f"`{key}`", values, shown, f"{meanings.KEYS[title][key]}.{us}{only}"]
-
-
 def settings() -> Iterator[str]:
-    for title, fields in schema.SECTIONS.items():
-        path = f"pumps.NAME.{title}" if title in schema.UNDER_PUMP else title
-        yield f"## [{path}{'.NAME' * (title in schema.NAMED)}]\n\n{meanings.SECTIONS[title]}\n"
-        if fields:
-            yield _table("Setting, Values, Default, Meaning", (_setting(title, *f) for f in fields))
+    return (part if isinstance(part, str) else _table(*part) for part in settings_tables.settings())
 
 
 def alarm_table() -> Iterator[str]:
@@ -72,12 +56,6 @@ def register_map() -> Iterator[str]:
         yield _table("Address, Type, Value", found)
 
 
-def pin_table() -> Iterator[str]:
-    found = {name: boards.load(name).suggested for name in boards.names()}
-    rows = ([f"`{job}`", *(pins[job] for pins in found.values())] for job in found["pico"])
-    yield _table(", ".join(["Job", *found]), rows)
-
-
 def pages() -> dict[Path, str]:
     """Each page as it should be."""
     found = {}
@@ -85,7 +63,6 @@ def pages() -> dict[Path, str]:
         ("engineer/settings", settings),
         ("operator/alarms", alarm_table),
         ("engineer/modbus", register_map),
-        ("engineer/wiring", pin_table),
     ):
         path = DOCS / f"{name}.md"
         opening = path.read_text(encoding="utf-8").partition(MARK)[0]
@@ -95,4 +72,5 @@ def pages() -> dict[Path, str]:
 
 if __name__ == "__main__":
     for path, text in pages().items():
-        path.write_text(text, encoding="utf-8", newline="\n")
+        if path.stem in (sys.argv[1:] or [path.stem]):
+            path.write_text(text, encoding="utf-8", newline="\n")

@@ -16,12 +16,13 @@ _MODULES = [
     *HOST.glob("link/*.py"),
 ]
 _CALLS = {"Message", "InputError", "LinkError", "say"}
-_ALARM_TABLES = [advice.ADVICE, advice.CASES, advice.UNKNOWN, advice.NAMES]
+_ALARM_TABLES = [advice.ADVICE, advice.REASONS, advice.CASES, advice.UNKNOWN, advice.NAMES]
 _TABLES = [
     dose._SOURCES,
     [row[1:] for row in dose._STAGES],
     dose._TRIM_LOWERS,
     dose._TRIM_STATES,
+    dose._PH_STATES,
     describing.MODES,
     describing._URGENCIES,
     ["{0} days", "{0} h", "{0} min"],

@@ -37,7 +37,12 @@ def with_panel(settings: dict) -> dict:
     """The site, with a panel on its board's suggested pins if it has none."""
     if "panel" in settings:
         return settings
-    pins = boards.load(settings["site"]["board"]).suggested
+    board = boards.load(settings["site"]["board"])
+    if board.is_ready_made:
+        raise InputError(
+            f"The {board.title} has no spare terminals for a panel. Leave out --panel."
+        )
+    pins = board.suggested
     bus = settings.get("ads1115") or {"sda_pin": pins["sda"], "scl_pin": pins["scl"]}
     panel = {f"{button}_pin": pins[button] for button in BUTTONS}
     return files.checked(settings | {"ads1115": bus, "panel": panel}, "the site with a panel")

@@ -44,17 +44,18 @@ def is_dosing(status: dict) -> bool:
 def check_board(client: Client, settings: dict, table: bytes | None) -> None:
     """Refuse a site that is for another kind of board, or that will not fit this one's heap."""
     meant = boards.load(settings["site"]["board"])
-    found = boards.identify(client.hello.get("machine")) or meant
-    alike = (found.architecture, found.pins) == (meant.architecture, meant.pins)
-    if not alike or client.hello["platform"] != meant.platform:
-        other = Message("board of the kind {0}", client.hello["platform"])
+    machine, platform = client.hello.get("machine"), client.hello["platform"]
+    found = boards.connected(meant, machine)
+    if not found or platform != meant.platform:
+        other = boards.identify(machine)
+        kind = other.title if other else Message("board of the kind {0}", platform)
         raise InputError(
             Message(
                 "The site is for the {0}, and {1} is a {2}. "
                 "Change site.board and the pins, or the board.",
                 meant.title,
                 client.name,
-                other if alike else found.title,
+                kind,
             )
         )
     heap.check(settings, table, found, in_image=client.hello.get("image", False))

@@ -96,6 +96,8 @@ def _dosing(status: Any, units: Units) -> Rows:
             yield Message("  stock"), _stock(stock, units)
     if trim := dose.trim_text(status):
         yield Message("Trim"), trim
+    if control := dose.ph_text(status):
+        yield Message("pH control"), control
     if learned := dose.learning_text(status):
         yield Message("Learned from"), learned
     if jar := status["jar"]:

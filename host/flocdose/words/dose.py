@@ -37,11 +37,19 @@ _TRIM_LOWERS = "{0} as the settled water is clear enough"
 _TRIM_STATES = {
     "trimming": "following the settled water",
     "waiting": "held until water that it has dosed reaches the meter",
+    "raising": "watching whether a higher dose helps",
+    "lowering": "trying a smaller dose, in case of an overdose",
+    "confirming": "raising the dose again, to confirm an overdose",
     "limit": "at its limit",
-    "testing": "trying a smaller dose, in case of an overdose",
     "backed_off": "backed off after an overdose",
     "doubting": "doubting a meter that reads very low",
     "blind": "with no settled-water reading to follow",
+}
+_PH_STATES = {
+    "waiting": "waiting for dosed water to reach the probe",
+    "holding": "holding the pH",
+    "checking": "checking that the probe answers",
+    "no_answer": "stopped, as the probe does not answer",
 }
 
 
@@ -83,6 +91,14 @@ def trim_text(status: Any) -> Message:
         return Message("")
     state = Message(_TRIM_STATES.get(trim["state"], trim["state"]))
     return Message("x {0:.2f} for {1:g} NTU, {2}", trim["factor"], trim["target_ntu"], state)
+
+
+def ph_text(status: Any) -> Message:
+    """Empty on a site that does not control its pH."""
+    if not (control := status.get("ph")):
+        return Message("")
+    state = Message(_PH_STATES[control["state"]])
+    return Message("target {0:.3g}, {1}", control["target_ph"], state)
 
 
 def learning_text(status: Any) -> Message:
