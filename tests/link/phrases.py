@@ -5,7 +5,7 @@ from pathlib import Path
 
 import flocdose
 from flocdose.message import msgids
-from flocdose.words import advice, describing, dose
+from flocdose.words import advice, describing, dose, events
 
 HOST = Path(flocdose.__file__).parent
 _MODULES = [
@@ -24,6 +24,8 @@ _TABLES = [
     dose._TRIM_STATES,
     dose._PH_STATES,
     describing.MODES,
+    events.TITLES,
+    events.ORIGINS,
     describing._URGENCIES,
     ["{0} days", "{0} h", "{0} min"],
     [[f"1 {noun}", f"{{0}} {noun}s"] for noun in ("jar test", "call", "notice")],

@@ -282,5 +282,5 @@ def test_every_word_fits_a_line_and_the_displays_letters(language):
 def test_the_board_finds_the_title_of_every_kind_of_alarm(language):
     words = Words(at_panel()[0].board, language)
     for kind, *_ in KINDS:
-        name = f"ph.{kind}" if "." not in kind and "{}" in str(advice.ADVICE[kind]) else kind
+        name = f"ph.{kind}" if "." not in kind and "{0}" in str(advice.ADVICE[kind]) else kind
         assert words.alarm(name)[0] == letters(advice.words(name, language).title), kind

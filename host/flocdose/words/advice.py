@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from flocdose.message import Message, worded
-from flocdose.words.alarm_texts import CALLS, CASES, NOTICES, STATUSES, UNKNOWN
+from flocdose.words.alarm_texts import CALLS, CASES, NOTICES, RETIRED, STATUSES, UNKNOWN
 
 TITLE_LETTERS = 20  # a line of the panel
 
 _BY_REASON = CALLS | NOTICES | STATUSES
-ADVICE = {kind: texts for kinds in _BY_REASON.values() for kind, texts in kinds.items()}
+ADVICE = {kind: texts for kinds in _BY_REASON.values() for kind, texts in kinds.items()} | RETIRED
 REASONS = {kind: reason for reason, kinds in _BY_REASON.items() for kind in kinds}
 
 NAMES = {

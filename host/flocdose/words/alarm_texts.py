@@ -437,6 +437,15 @@ CASES: dict[tuple[str, str | None], Texts] = {
         "Check the turbidity probe, then have the chart renewed.",
     ),
 }
+# No board raises these now, but the logs of earlier releases have them.
+RETIRED: dict[str, Texts] = {
+    "age_unknown": (
+        "Test of unknown age",
+        "The power was off for an unknown time, so a jar test or a lab value in use may be older "
+        "than it seems.",
+        "Connect a computer, which gives the board the time, or enter a fresh test or value.",
+    ),
+}
 UNKNOWN = (
     "Unknown alarm",
     "The board has raised an alarm that this version of flocdose does not know.",

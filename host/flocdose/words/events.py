@@ -1,0 +1,91 @@
+"""A row of the board's events, or of its people's changes, in words."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from flocboard.quantities import DOSE_UNIT
+from flocdose.message import Message, joined
+from flocdose.units import Units
+from flocdose.wording import printable
+from flocdose.words import calibration
+from flocdose.words.advice import advice_on, named
+from flocdose.words.describing import MODES, unit_of
+from flocdose.words.site_units import setting_in_words
+
+Row = Mapping[str, Any]
+
+ORIGINS = {"usb": "from a computer", "panel": "at the panel", "modbus": "by SCADA"}
+TITLES = {
+    "alarm": "Alarm",
+    "called": "Called",
+    "called again": "Called again",
+    "unanswered": "Nobody answered",
+    "acknowledged": "Acknowledged",
+    "cleared": "Cleared",
+    "boot": "The board started",
+    "mode": "Mode",
+    "jar test": "Jar test",
+    "lab value": "Lab value",
+    "flow entered": "Flow entered",
+    "refill": "Refill",
+    "calibration": "Calibration",
+    "drawdown": "Pump test",
+    "setting": "Setting",
+    "update": "New settings or model",
+    "time set": "The clock was set",
+    "panel locked": "The panel was locked by wrong codes",
+}
+
+
+def event_text(row: Row, units: Units) -> Message:
+    """What happened, and where it was done. An event of another release is shown as logged."""
+    event = row["event"]
+    title = Message(TITLES[event]) if event in TITLES else printable(event)
+    try:
+        detail = _DETAILS.get(event, _as_logged)(row, units)
+    except (LookupError, TypeError, ValueError):  # 0.1.0 logged only the text
+        detail = _as_logged(row, units)
+    origin = (
+        Message(" ({0})", Message(ORIGINS[row["origin"]])) if row.get("origin") in ORIGINS else ""
+    )
+    return joined([title, detail], ": ") + origin
+
+
+def _as_logged(row: Row, units: Units) -> str:
+    return printable(units.restate(row.get("detail") or ""))
+
+
+def _alarm(row: Row, units: Units) -> str:
+    return advice_on(row["detail"]).line
+
+
+def _mode(row: Row, units: Units) -> str:
+    return Message(MODES[row["new"]])
+
+
+def _amount(name: str, value: float, unit: str, units: Units) -> str:
+    return joined([named(name), units.text(value, unit)])
+
+
+def _calibration(row: Row, units: Units) -> str:
+    name = row["setting"].removesuffix(".calibration")
+    entry = row["new"] and {"result": row["new"], "unix_s": None}
+    return joined([named(name), calibration.describe(name, entry, units)], ", ")
+
+
+_DETAILS: dict[str, Callable[[Row, Units], str]] = {
+    **dict.fromkeys(("alarm", "called", "called again", "unanswered"), _alarm),
+    **dict.fromkeys(("acknowledged", "cleared"), _alarm),
+    **dict.fromkeys(("update", "time set", "panel locked"), lambda row, units: ""),
+    "mode": _mode,
+    "jar test": lambda row, units: units.text(row["new"], DOSE_UNIT),
+    "lab value": lambda row, units: _amount(
+        row["setting"], row["new"], unit_of(row["setting"]), units
+    ),
+    "flow entered": lambda row, units: units.text(row["new"], "m3/h"),
+    "refill": lambda row, units: _amount(
+        row["setting"].removesuffix(".stock_l"), row["new"], "L", units
+    ),
+    "calibration": _calibration,
+    "setting": lambda row, units: setting_in_words(row["setting"], row["old"], row["new"], units),
+}
