@@ -64,7 +64,7 @@ def why(status: Any, pump: str = COAGULANT) -> Message:
     parts = [Message(start, f"{before:g}")]
     for label, reason, mg_l in moves:
         reason = _TRIM_LOWERS if label == "Trim" and mg_l < before else reason
-        parts.append(Message(reason, f"{mg_l - before:+.4g}"))
+        parts.append(Message(reason, f"{round(mg_l - before, 2):+g}"))
         before = mg_l
     return joined(parts, ", ")
 
