@@ -1,5 +1,6 @@
 """Change a few settings of a site, as `flocdose set` does."""
 
+import math
 import re
 from contextlib import suppress
 from difflib import get_close_matches
@@ -86,8 +87,8 @@ def _value(name: str, text: str, units: Units) -> Any:
         return round(units.read(text, "C", name) - zero, 4)
     if name.rpartition(".")[2] in ("name", "code"):
         return text.strip('"')
-    if re.fullmatch(r"-?[\d.]*,[\d,.]+", text):
-        return number(text, name)
+    if re.fullmatch(r"-?\d*[.,][\d,.]+", text):
+        return number(text, name, most=_most(name))
     if text[:1] == '"':
         return text[1:-1]
     if re.fullmatch(r"[-+]?\d{19,}", text):  # too long for TOML, and out of every setting's bounds
@@ -95,6 +96,13 @@ def _value(name: str, text: str, units: Units) -> Any:
     with suppress(InputError):
         return files.parse_toml(f"value = {text.lower()}", name)["value"]
     return text
+
+
+def _most(name: str) -> float:
+    """The setting's upper bound, which says whether 1.330 could mean thousands."""
+    path, _, key = name.rpartition(".")
+    numbers = (each for each in SECTIONS[title_of(path)] if each.kind in ("number", "whole"))
+    return next((each.bounds[1] for each in numbers if each.key == key), math.inf)
 
 
 def flow_unit(text: str) -> str | None:

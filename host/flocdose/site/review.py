@@ -205,16 +205,15 @@ def _cautions(settings: dict) -> Iterator[str]:
 
 
 def _board_cautions(settings: dict, board: boards.BoardType) -> Iterator[str]:
-    used = [(wire.job, wire.terminal) for wire in terminals.wires(settings, board) if wire.terminal]
-    if doubtful := [terminal.name for _, terminal in used if terminal.gains]:
+    if doubtful := terminals.needing_proof(settings, board):
         yield Message(
             "The board does not use {0} until each is proved with a known current. Use {1}.",
             *(", ".join(doubtful), command("prove")),
         )
-    for job, terminal in used:
-        if job == "strokes" and terminal.circuit == "relay":
+    for wire in terminals.wires(settings, board):
+        if wire.job == "strokes" and wire.terminal and wire.terminal.circuit == "relay":
             yield Message(
                 "{0} is a relay, and a pump's pulses will wear it out. At 20 strokes a minute it "
                 "closes ten million times a year.",
-                terminal.name,
+                wire.terminal.name,
             )

@@ -105,6 +105,12 @@ def names(settings: dict) -> dict[str, str]:
     return {wire.place: wire.terminal.name for wire in found if wire.terminal}
 
 
+def needing_proof(settings: dict, board: BoardType) -> list[str]:
+    """The site's terminals whose scale is in doubt."""
+    used = (wire.terminal for wire in wires(settings, board))
+    return [terminal.name for terminal in used if terminal and terminal.gains]
+
+
 def is_decided_by(board: BoardType, path: str, key: str) -> bool:
     """Whether the board itself decides that setting, so that a form does not ask for it."""
     by_terminals = (key in facts.get("sets", ()) for facts in board.terminals.values())
