@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from flocboard.control.signals import (
     HIGHEST_MA,
+    LOWEST_MA,
     SEN0189_CURVE,
     SEN0189_PEAK_V,
     line,
@@ -47,13 +48,16 @@ def _converter(name: str, spec: dict) -> Callable[[float], float]:
     if name == "flow":
         at_high *= FLOW_UNITS_M3_H[spec["unit"]]
     slope = (high_v - low_v) / (at_high - at_low)
-    # A turbidimeter saturates on muddy water. Any other reading beyond range is a fault current.
-    top_v = high_v * HIGHEST_MA / 20 if spec["kind"] == "current" else high_v
-    muddiest = plausible_range(name, spec)[1] if quantity_of(name) == "turbidity" else -math.inf
+    if spec["kind"] == "current":
+        least_v, most_v = (high_v * ma / 20 for ma in (LOWEST_MA, HIGHEST_MA))
+    else:
+        least_v, most_v = low_v, high_v
+    least_real = plausible_range(name, {})[0]
 
     def volts(reading: float) -> float:
-        ideal_v = low_v + slope * (reading - at_low)
-        return min(ideal_v, top_v) if reading <= muddiest else ideal_v
+        """It saturates beyond its range. Less than any water gives stands for a failing probe."""
+        signal_v = min(low_v + slope * (reading - at_low), most_v)
+        return max(signal_v, least_v) if reading >= least_real else signal_v
 
     return volts
 

@@ -1,5 +1,6 @@
 """A complete site, with no model, from the answers to the plain questions."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,6 +17,7 @@ __all__ = ["Question", "questions", "site_from", "site_text"]
 
 _MOST_TRAVEL_MIN = 8 * 60
 _TO_WAKE_S = 900  # added to the journey, to take the call and to find the fault
+_MOST = {"specific_gravity": 3, "strength": 100}  # so 1.330 is not suspected of being 1330
 _PUMP = "pumps.coagulant"
 # The question that each setting comes from, which is where its fault is shown.
 _ASKED_BY = {
@@ -73,7 +75,7 @@ def read(question: Question, answers: Mapping[str, str]) -> Any:
         return typed
     if key == "travel":
         return within(typed, 0, _MOST_TRAVEL_MIN, flag(key), "min", key)
-    if (value := number(typed, flag(key), key)) <= 0:
+    if (value := number(typed, flag(key), key, _MOST.get(key, math.inf))) <= 0:
         raise InputError(Message("{0} must be more than 0.", flag(key)), key)
     return _short(value)
 

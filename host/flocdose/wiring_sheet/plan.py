@@ -60,14 +60,14 @@ class Connection:
 
 
 @cache
-def _file() -> dict:
+def catalogue() -> dict:
     return tomllib.loads(Path(__file__).with_name("circuits.toml").read_text(encoding="utf-8"))
 
 
 def circuit(name: str) -> Circuit:
     """One that is `like` another gives only what differs."""
-    own = dict(_file()["circuits"][name])
-    return Circuit(**_file()["circuits"].get(own.pop("like", ""), {}) | own)
+    own = dict(catalogue()["circuits"][name])
+    return Circuit(**catalogue()["circuits"].get(own.pop("like", ""), {}) | own)
 
 
 def connections(settings: dict, board: BoardType) -> list[Connection]:
@@ -92,7 +92,7 @@ def terminals_by_circuit(wired: list[Connection], board: BoardType) -> dict[str,
     for connection in wired:
         for name in connection.circuits:
             found.setdefault(name, []).append(connection.terminal)
-    return {name: found[name] for name in _file()["circuits"] if name in found}
+    return {name: found[name] for name in catalogue()["circuits"] if name in found}
 
 
 def parts(settings: dict, board: BoardType, wired: list[Connection]) -> list[tuple[int, list[str]]]:
@@ -104,7 +104,9 @@ def parts(settings: dict, board: BoardType, wired: list[Connection]) -> list[tup
         channels = [int(each.terminal[3:]) for each in wired if each.terminal.startswith("ads")]
         counts.update(ads1115=len({channel // 4 for channel in channels}))
         counts.update(clock="clock" in settings, display="panel" in settings)
-    return [(int(counts[name]), part) for name, part in _file()["parts"].items() if counts[name]]
+    return [
+        (int(counts[name]), part) for name, part in catalogue()["parts"].items() if counts[name]
+    ]
 
 
 def _in_order(terminal: str) -> tuple[str, int]:
