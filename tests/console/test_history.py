@@ -146,7 +146,7 @@ def test_polls_are_stored_once_a_minute_and_a_simulators_apart(works, tmp_path):
 def test_no_trend_hides_a_peak(tmp_path_factory, readings, span_s):
     history = History(tmp_path_factory.mktemp("history"), simulated=False)
     for at_s, ntu in readings.items():
-        history.add_sample({"time": at_s, "turbidity": ntu})
+        history.add_samples({"time": at_s, "turbidity": ntu})
     rows = [row for row in history.trend(0, span_s) if len(row) > 1]
     inside = [ntu for at_s, ntu in readings.items() if at_s <= span_s]
     assert len(rows) <= MOST_POINTS + 1
@@ -159,7 +159,7 @@ def test_a_crash_loses_nothing_that_was_stored(tmp_path):
         "from flocdose.logbook.history import History\n"
         "history = History(pathlib.Path(sys.argv[1]), False)\n"
         "for at in itertools.count():\n"
-        "    history.add_sample({'time': at, 'ph': 7, 'flow': 50})\n"
+        "    history.add_samples({'time': at, 'ph': 7, 'flow': 50})\n"
         "    print(at, flush=True)\n"
     )
     command = [sys.executable, "-c", script, tmp_path]

@@ -157,7 +157,7 @@ class Archive:
         row |= {f"{name}_mg_l": pump["dose_mg_l"] for name, pump in status["pumps"].items()}
         self._simulated = status["simulated"]
         with self._guarded(self._simulated) as history:
-            history.add_sample(row)
+            history.add_samples(row)
             self.sampled_s, self.first_s = row["time"], self.first_s or row["time"]
             self.problem = "" if self.problem == _UNWRITTEN else self.problem
 

@@ -76,10 +76,10 @@ class History:
                 db.executescript(_TABLES)
             yield db
 
-    def add_sample(self, row: Row) -> None:
-        """A `time`, and readings by name."""
+    def add_samples(self, *rows: Row) -> None:
+        """Each has a `time`, and readings by name."""
         with self._transaction() as db:
-            _add_readings(db, [row])
+            _add_readings(db, rows)
 
     def add_logs(self, backup: Backup, last: bool = False) -> None:
         """Whatever is new in them. The `last` backup of a board gives its unfinished day too."""
