@@ -47,6 +47,11 @@ class HealthyPlant:
         self._needed_g = self._given_g = 0.0
         self._bubbled_s = 0
 
+    @property
+    def unseen_dry_s(self):
+        """At each start, how long a board with no meter feeds for water that has yet to arrive."""
+        return (abs(self._lag_s) + self._rise_s / 2) * self._fixed
+
     def live(self, run_s, stop_s, seconds):
         """Returns the share of the water's need that it got."""
         while self.bench.seconds < seconds:

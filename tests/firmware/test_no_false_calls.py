@@ -15,7 +15,8 @@ def test_a_healthy_plant_calls_nobody_in_a_month(shift, meter):
 
 @pytest.mark.parametrize(("seed", "meter"), list(enumerate(METERS)))
 def test_nor_does_one_that_cycles_fast_on_probes_that_jitter(seed, meter):
-    assert HealthyPlant(METERS[meter], seed, sample_s=3).live(150, 90, 2400) > 0.95
+    works = HealthyPlant(METERS[meter], seed, sample_s=3)
+    assert 0.95 < works.live(150, 90, 2400) < 1.03 + works.unseen_dry_s / 150
 
 
 @pytest.mark.parametrize("after_s", [50, 115, 125])
