@@ -117,6 +117,18 @@ def test_rows_get_their_time_once_the_board_has_learned_it(works, tmp_path):
     assert archive.trend(*span)[0]["turbidity"] == approx(90, abs=0.1)
 
 
+def test_the_usual_range_is_of_the_time_that_the_plant_ran(works, tmp_path):
+    archive = archive_in(tmp_path / "console")
+    for ntu, m3_h, hours in ((40, 50, 14), (200, 0, 10), (60, 50, 14)):
+        archive.keep(works.backup())
+        assert archive.usual("turbidity") is None
+        works.set(turbidity=ntu, flow=m3_h, run_permissive=m3_h > 0)
+        works.run(hours * HOUR)
+    archive.keep(works.backup())
+    assert archive.usual("turbidity") == approx((40, 60), abs=0.2)
+    assert archive.usual("coagulant_mg_l") == approx((18, 20), abs=0.1)
+
+
 def test_the_folder_of_release_0_2_0_carries_over(tmp_path):
     folder = Path(shutil.copytree(STORED, tmp_path / "console"))
     backup, archive = backups.load(folder / "board.zip"), archive_in(folder)

@@ -20,6 +20,7 @@ from flocdose.errors import InputError
 from flocdose.jobs import backups
 from flocdose.jobs.backups import Backup
 from flocdose.ledger.month import months, span_of
+from flocdose.ledger.usual import usual_ranges
 from flocdose.link.updating import read_settings
 from flocdose.logbook.history import SAMPLE_S, History
 from flocdose.logbook.logs import Row, timed_rows
@@ -50,6 +51,7 @@ class Archive:
         self._writer = ThreadPoolExecutor(1, "history")  # so that no poll waits for the disk
         self._history_has_backup = self._stopping = self._simulated = False
         self._sampled_minute: int | None = None
+        self._usual: dict[str, tuple[float, float]] = {}
         self._carry_over()
 
     def start(self) -> None:
@@ -74,6 +76,10 @@ class Archive:
         with self._guarded(self._simulated) as history:
             return history.trend(start_s, end_s)
         return []
+
+    def usual(self, column: str) -> tuple[float, float] | None:
+        """The range of four readings in five, once the plant has run for a day."""
+        return self._usual.get(column)
 
     def refresh_soon(self) -> None:
         self._wanted.set()
@@ -137,6 +143,7 @@ class Archive:
         events = timed_rows(whole, "events")[-_EVENTS_SHOWN:]
         self.backup, self.rows = backup, {"events": events, "jars": timed_rows(whole, "jars")}
         self.settings, self.months = backup.settings, sorted({*months(whole), *months(backup)})
+        self._usual = usual_ranges(backup)
         self.version += 1
 
     def _extended(self, backup: Backup, start_s: float, end_s: float) -> Backup:
