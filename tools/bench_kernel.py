@@ -1,6 +1,6 @@
 """Time the kernel against float versions on an emulated RP2040, and the compiler on this machine.
 
-Run `python -m tools.bench_kernel`. It needs the image of `python -m tools.build_image`.
+Run `python -m tools.bench_kernel`. It needs the ARM toolchain, or an image in FLOCDOSE_UF2.
 """
 
 import time
@@ -13,8 +13,7 @@ from flocdose.compiler import checks, compile_models, error_bound
 from flocdose.compiler.pack import open_table
 from flocdose.installer.build import compile_firmware, compile_module
 from flocdose.model.sugeno import Model
-from tools import sample_models
-from tools.build_image import require_image
+from tools import chip_images, sample_models
 from tools.chip import ARCHITECTURE, Chip, blank_flash, with_files
 
 BASELINES = ("plain_loop", "shared_sets", "one_exp")
@@ -133,7 +132,7 @@ def main() -> None:
     for title, model, _ in shapes:
         on_host(title, model)
 
-    uf2 = require_image()
+    uf2 = chip_images.stock()
     print("\nEmulated RP2040 at 125 MHz, input scaling included")
     baselines = compile_module(Path(__file__).with_name("float_baselines.py"), ARCHITECTURE)
     files = compile_firmware(ARCHITECTURE) | {"float_baselines.mpy": baselines}

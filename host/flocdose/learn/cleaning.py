@@ -1,6 +1,7 @@
 """Leave out rows that say nothing about the dose that water needs, and say which they were."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from flocdose.errors import InputError
@@ -81,14 +82,15 @@ def copies(samples: Samples) -> Mask:
     Coarse readings do repeat by chance, but then they just as often miss by one step.
     """
     columns = (*samples.readings.T, samples.observed)
-    ranks = np.column_stack([np.unique(each, return_inverse=True)[1] for each in columns])
+    ranks = np.column_stack([pd.factorize(each, sort=True)[0] for each in columns])
     steps = np.random.default_rng(0).integers(2**62, size=len(columns))
     keys = ranks[::-1] @ steps  # a hash of each row, newest first
-    distinct, latest = np.unique(keys, return_index=True)
+    latest = np.flatnonzero(~pd.Index(keys).duplicated())
+    distinct = pd.Index(keys[latest])
 
     def recurs(sought: NDArray[np.int_]) -> Mask:
-        at = np.minimum(np.searchsorted(distinct, sought), len(distinct) - 1)
-        return (distinct[at] == sought) & (latest[at] < np.arange(len(keys)))
+        at = distinct.get_indexer(sought)
+        return (at >= 0) & (latest[at] < np.arange(len(keys)))
 
     if len(distinct) == len(keys):
         return np.zeros(len(keys), bool)

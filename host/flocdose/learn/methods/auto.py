@@ -4,10 +4,12 @@ It fits the plain trend, and then rules for what the trend leaves. Both seek the
 error, so that a typing error counts as one row and no more. Fits of several sizes are averaged, by
 how well each forecasts later stretches of the rows from earlier ones. Tuned sets can reach far
 from any row, so they are never used for a dose, and for an estimate only if they clearly help.
+The average is then put into as few rules as hold it, since each costs time in every evaluation.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -16,10 +18,10 @@ from flocdose.learn.options import Fit, Options
 from flocdose.learn.rules import clustering, drift, layouts
 from flocdose.learn.rules.consequents import Basis, least_absolute, spread_of
 from flocdose.learn.rules.layouts import Layout
-from flocdose.learn.rules.taming import tamed
+from flocdose.learn.rules.taming import Tamed
 from flocdose.learn.rules.trend import Trend
 from flocdose.learn.rules.tuning import Problem, Solved, tune, voted_penalty, votes
-from flocdose.model.sugeno import Floats
+from flocdose.model.sugeno import Floats, Rules
 from flocdose.progress import Progress, part, silent
 
 RULE_COUNTS = (4, 10, 24)
@@ -31,6 +33,11 @@ _PLACING_ROWS, _CHOICE_ROWS, _FINAL_ROWS = 600, 4000, 100_000
 _OVERLAP = 0.7  # a set's width over the spacing of the rules
 _TIE = 0.01  # forecasts whose errors differ by less than this share are as good as each other
 _LEAST_SHARE = 0.05  # of the votes, for a fit to be worth making
+
+_FEWER_RULES = (2, 4, 7, 10, 16)
+# What fewer rules may add to the error: a share of that error, and in storms a share of their dose.
+_MOST_LOSS, _MOST_STORM_LOSS = 0.015, 0.004
+_STORM_SHARE, _FEWEST_STORM_ROWS = 0.02, 10
 
 _FEWEST_TO_TUNE = 200
 _TUNED_RULES, _TUNED_PENALTY = 10, 8.0
@@ -47,6 +54,9 @@ class _Rows:
     def take(self, rows: slice | np.ndarray) -> "_Rows":
         weights = self.weights[rows]
         return _Rows(self.x[rows], self.y[rows], weights / weights.mean(), self.axis)
+
+    def error(self, rules: Rules) -> float:
+        return float(np.mean(self.weights * np.abs(rules.evaluate(self.x) - self.y)))
 
     def trend(self) -> Trend:
         return Trend(self.x, self.y, self.weights, self.axis)
@@ -75,25 +85,37 @@ def fit(x: Floats, y: Floats, options: Options, progress: Progress) -> Fit:
     may_tune = not drifts and len(y) >= _FEWEST_TO_TUNE
     if may_tune and (tuned := _tuned(rows, surface.error, options, part(progress, 0.5, 0.9))):
         return tuned
-    rules = tamed(surface.evaluate, trend, surface.layout, x)
+    rules = _fewest_rules(Tamed(surface.evaluate, trend, x), surface.layout, rows, options)
     if drifts:
         rules.consequents[:, -1] += drift.latest_level(y - rules.evaluate(x))
     return Fit(rules)
 
 
-def _place(x: Floats, counts: list[int], options: Options) -> list[Layout]:
+def _fewest_rules(tamed: Tamed, finest: Layout, rows: _Rows, options: Options) -> Rules:
+    """The fewest that fit the rows as well as the finest layout does, the storms among them too."""
+    best, sample = tamed.rules(finest), rows.take(thin(len(rows.y), _CHOICE_ROWS))
+    allowed = [(sample, (1 + _MOST_LOSS) * sample.error(best))]
+    if rows.axis is not None:
+        count = max(_FEWEST_STORM_ROWS, int(_STORM_SHARE * len(rows.y)))
+        storms = rows.take(np.argsort(rows.x[:, rows.axis])[-count:])
+        allowed.append((storms, storms.error(best) + _MOST_STORM_LOSS * np.abs(storms.y).mean()))
+    counts = [count for count in _FEWER_RULES if count < len(finest)]
+    none = layouts.scatter(np.empty((0, rows.x.shape[1])), 1.0, options.shape)
+    fewer = map(tamed.rules, chain([none], _place(rows.x, counts, options)))
+    return next((r for r in fewer if all(own.error(r) <= most for own, most in allowed)), best)
+
+
+def _place(x: Floats, counts: list[int], options: Options) -> Iterator[Layout]:
     spread = spread_of(x)
     points = x / spread
     # Storms are rare and matter most, so crowded water counts only once in each small cell.
     cells = np.round(points * 4).astype(np.int64) @ 63 ** (np.arange(x.shape[1]) % 10)
     distinct = points[np.unique(cells, return_index=True)[1]]
     sample = np.vstack([each[thin(len(each), _PLACING_ROWS)] for each in (points, distinct)])
-    return [
-        layouts.scatter(
-            centres * spread, _OVERLAP * clustering.spacing(centres) * spread, options.shape
-        )
-        for centres in (clustering.k_means(sample, count) for count in counts)
-    ]
+    for count in counts:
+        centres = clustering.k_means(sample, count)
+        widths = _OVERLAP * clustering.spacing(centres) * spread
+        yield layouts.scatter(centres * spread, widths, options.shape)
 
 
 def _averaged(rows: _Rows, trend: Trend, options: Options, progress: Progress) -> _Surface:
@@ -101,7 +123,7 @@ def _averaged(rows: _Rows, trend: Trend, options: Options, progress: Progress) -
     x, left = rows.x, rows.y - trend(rows.x)
     counts = sorted({min(count, max(2, len(x) // _ROWS_PER_RULE)) for count in RULE_COUNTS})
     # More than ten would only be noise along a single curve.
-    candidates = _place(x, counts[:2] if x.shape[1] == 1 else counts, options)
+    candidates = list(_place(x, counts[:2] if x.shape[1] == 1 else counts, options))
     if len(x) < _FEWEST_TO_CHOOSE:
         return _Surface(trend, candidates[0])
     errors = _forecast_errors(candidates, rows.take(thin(len(x), _CHOICE_ROWS)))

@@ -1,7 +1,8 @@
 """Make rules that follow a fit where the rows are, and the plain trend where they are not.
 
-Left alone, the nearest rule has all the say at a point, however far off it is. So some weak rules
-are added that look at turbidity only, and take over where the others fade.
+Left alone, the nearest rule has all the say at a point, however far off it is. So some rules are
+added that look at turbidity only. They take over where the others fade, and many plants need no
+others.
 """
 
 from collections.abc import Callable
@@ -19,28 +20,33 @@ from flocdose.model.sugeno import ANY, Floats, FuzzySet, Rules
 _REACH = 0.4  # of a row's evidence: the distance in each input, in its standard deviations
 _ENOUGH_ROWS = 1.0  # within reach, for the fit and the trend to count equally
 _TREND_RULES, _TREND_OVERLAP = 6, 0.6
-_TREND_WEIGHT, _LEAST_WEIGHT = 0.02, 1e-6
-_TREND_ROWS = 0.02  # the largest share of the rows on which they may outweigh every other rule
+_TREND_WEIGHT = 0.3  # beside the other rules
 _ROWS, _OTHER_POINTS, _OTHER_WEIGHT = 1000, 500, 0.3
 _PENALTY = 1e-3
 
 
-def tamed(fit: Callable[[Floats], Floats], trend: Trend, layout: Layout, x: Floats) -> Rules:
-    """The layout's rules and the trend's, solved at the rows `x` and over the rest of the box."""
-    rows = x[thin(len(x), _ROWS)]
-    points = np.vstack([rows, _other_points(x)])
-    squares = cdist(points / trend.spread, rows / trend.spread, "sqeuclidean").astype(np.float32)
-    kernels = np.exp(np.maximum(squares * (-0.5 / _REACH**2 / x.shape[1]), -30))
-    near = kernels.sum(axis=1) * len(x) / len(rows)
-    plain = trend(points)
-    wanted = plain + near / (near + _ENOUGH_ROWS) * (fit(points) - plain)
+class Tamed:
+    """What the rules should give, at some of the rows `x` and over the rest of the box."""
 
-    rules, anchors = _with_trend_rules(layout, trend, rows)
-    basis = Basis.of(x, anchors)
-    roots = np.sqrt(np.repeat([_ROWS / len(rows), _OTHER_WEIGHT], [len(rows), _OTHER_POINTS]))
-    features = basis.features(points, rules.firing(points)) * roots[:, None]
-    solution = Ridge(features, _PENALTY).solve(wanted * roots)
-    return replace(rules, consequents=basis.consequents(solution))
+    def __init__(self, fit: Callable[[Floats], Floats], trend: Trend, x: Floats) -> None:
+        self._trend, self._x, self._rows = trend, x, x[thin(len(x), _ROWS)]
+        self._points = points = np.vstack([self._rows, _other_points(x)])
+        squares = cdist(points / trend.spread, self._rows / trend.spread, "sqeuclidean")
+        kernels = np.exp(
+            np.maximum(squares.astype(np.float32) * (-0.5 / _REACH**2 / x.shape[1]), -30)
+        )
+        near = kernels.sum(axis=1) * len(x) / len(self._rows)
+        plain = trend(points)
+        self._wanted = plain + near / (near + _ENOUGH_ROWS) * (fit(points) - plain)
+
+    def rules(self, layout: Layout) -> Rules:
+        """The layout's rules and the trend's, solved to give that."""
+        rules, anchors = _with_trend_rules(layout, self._trend)
+        basis, count = Basis.of(self._x, anchors), len(self._rows)
+        roots = np.sqrt(np.repeat([_ROWS / count, _OTHER_WEIGHT], [count, _OTHER_POINTS]))
+        features = basis.features(self._points, rules.firing(self._points)) * roots[:, None]
+        solution = Ridge(features, _PENALTY).solve(self._wanted * roots)
+        return replace(rules, consequents=basis.consequents(solution))
 
 
 def _other_points(x: Floats) -> Floats:
@@ -52,7 +58,7 @@ def _other_points(x: Floats) -> Floats:
     return np.where(kept, x[random.integers(len(x), size=len(points))], points)
 
 
-def _with_trend_rules(layout: Layout, trend: Trend, rows: Floats) -> tuple[Rules, Floats]:
+def _with_trend_rules(layout: Layout, trend: Trend) -> tuple[Rules, Floats]:
     """All the rules, with no consequents yet, and the point that each one tilts about."""
     own = layout.rules(np.empty(0))
     axis, sets = trend.axis, list(own.sets)
@@ -63,7 +69,6 @@ def _with_trend_rules(layout: Layout, trend: Trend, rows: Floats) -> tuple[Rules
         premises[:, axis] = len(sets[axis]) + np.arange(count)
         width = _TREND_OVERLAP / (count - 1)
         sets[axis] += tuple(FuzzySet("gauss", at, width) for at in anchors[:, axis].tolist())
-    faint = np.quantile(np.exp(-layout.exponents(rows).min(axis=1)), _TREND_ROWS)
-    weights = np.append(own.weights, np.full(count, np.clip(faint, _LEAST_WEIGHT, _TREND_WEIGHT)))
+    weights = np.repeat([1.0, _TREND_WEIGHT], [len(layout), count])
     rules = Rules(tuple(sets), np.vstack([own.premises, premises]), own.consequents, weights)
     return rules, np.vstack([layout.centres, anchors])
