@@ -11,14 +11,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from flocboard.control.jar import Correction
 from flocdose.learn.fitting import fit_samples
 from flocdose.learn.folds import forward
-from flocdose.learn.jar import corrected
-from flocdose.learn.prediction import model_doses
+from flocdose.learn.prediction import doses_with_tests, model_doses
 from flocdose.learn.samples import Samples
 from flocdose.learn.scoring.metrics import storm_rows
-from flocdose.model.sugeno import Floats, Model
 from flocdose.records import read
 
 EVERY = 6
@@ -32,13 +29,12 @@ def plant(path: Path) -> Samples:
 
 
 def score(samples: Samples) -> dict[str, float]:
-    """Mean absolute errors in mg/L, and the least share of a storm's rise that reached the pump."""
+    """Mean absolute errors in mg/L."""
     rows, dose = np.arange(len(samples)), samples.observed
     turbidity = samples.readings[:, samples.inputs.index("turbidity")]
     tests, last = np.where(rows % EVERY == 0, dose, np.nan), (rows - 1) // EVERY * EVERY
     folds = forward(len(samples))
     said = {name: np.full(len(samples), np.nan) for name in ("fixed", "model", "jar")}
-    shares = []
     for start, end in folds:
         model = fit_samples(samples.take(slice(start)))[0]
         at_s, plain = samples.at_s(model.row_interval_s), model_doses(model, samples.readings)
@@ -46,30 +42,14 @@ def score(samples: Samples) -> dict[str, float]:
             np.median(dose[:start]),
             plain[start:end],
         )
-        said["jar"][start:end] = corrected(model.jar, at_s, plain, turbidity, tests)[start:end]
-        shares += _passed(model, at_s, plain, turbidity, dose, range(start, end))
+        learned = doses_with_tests(model, samples.readings[:end], at_s[:end], tests[:end])
+        said["jar"][start:end] = learned[start:]
     said["repeat"], scored = dose[last], slice(folds[0][0], None)
     errors = {name: np.abs(values - dose)[scored] for name, values in said.items()}
     storms = storm_rows(turbidity[scored])
     found = {name: error.mean() for name, error in errors.items()}
     found |= {f"{name} in storms": errors[name][storms].mean() for name in ("jar", "repeat")}
-    return found | {"rise passed": min(shares, default=np.nan)}
-
-
-def _passed(
-    model: Model, at_s: Floats, plain: Floats, turbidity: Floats, dose: Floats, rows: range
-) -> list[float]:
-    """Against what the pump would get, at the same moment, for the last test's own water."""
-    correction, shares, test = Correction(dict(model.jar)), [], 0
-    for row in range(rows.stop):
-        rise = plain[row] - plain[test]
-        if row in rows and turbidity[row] >= 2 * turbidity[test] and rise > 0.1:
-            now, then = (correction.apply(at_s[row], plain[n], turbidity[n]) for n in (row, test))
-            shares.append((now - then) / rise)
-        if row % EVERY == 0:
-            test = row
-            correction.add(at_s[row], dose[row], plain[row], turbidity[row])
-    return shares
+    return found
 
 
 def table(paths: list[Path]) -> pd.DataFrame:

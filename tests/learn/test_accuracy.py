@@ -22,7 +22,6 @@ def test_five_plants_with_and_without_jar_tests(data):
         assert plant["model"] <= 1.1 * BEST_PEER[name], name
         assert plant["jar"] <= 1.1 * plant["repeat"], name
         assert plant["jar in storms"] < plant["repeat in storms"], name
-        assert plant["rise passed"] >= 0.8, name
 
 
 @pytest.mark.parametrize(

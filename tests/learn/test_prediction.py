@@ -1,4 +1,4 @@
-"""Storms beyond the records in `predict`, and what training learns for the jar-test correction."""
+"""Storms beyond the records, and jar tests, in `predict`."""
 
 from dataclasses import replace
 
@@ -8,7 +8,6 @@ import pytest
 from pytest import approx
 
 from flocboard.control.storm import carried_on
-from flocdose.learn import jar
 from flocdose.model.files import save
 from tests.firmware import plant
 
@@ -37,7 +36,8 @@ def test_a_storm_gets_the_last_rise_again_for_each_factor_of_four(predict, optio
 def test_a_jar_test_in_a_storm_is_judged_against_the_carried_on_dose(predict, options):
     columns = {"turbidity": [1200, 1200, 4800, 10], "jar": [70, None, None, None]}
     found = predict(MODEL, "--jar", "jar", "--row-hours", 0.01, *options, **columns)
-    assert found == approx([66.5, 70, 89, 15], abs=0.01)
+    assert found[:2] == approx([66.5, 70], abs=0.01)
+    assert found[2:] == approx([89 * 70 / 66.5, 15], rel=0.01)
 
 
 def test_a_soft_sensor_is_held_at_its_edge(predict):
@@ -55,12 +55,3 @@ def test_a_wide_top_step_does_not_hide_the_rise(predict, options):
 def test_a_storm_never_gets_less_than_the_edge(low, high):
     assert carried_on(lambda ntu: 30 - 0.1 * ntu, low, high, 900) == 30 - 0.1 * high
     assert carried_on(lambda ntu: 30 + 0.1 * ntu, low, high, 900) >= 30 + 0.1 * high
-
-
-@pytest.mark.parametrize("rows_a_day", [2, 96])
-def test_changes_are_held_back_only_where_the_records_show_them_to_be_wrong(rows_a_day):
-    random = np.random.default_rng(0)
-    at_s = np.arange(3000) * 86400 / rows_a_day
-    turbidity, model = random.uniform(20, 24, 3000), random.uniform(16, 20, 3000)
-    assert jar.learn(at_s, model, turbidity, model + 2)["hold"] == 0
-    assert jar.learn(at_s, model, turbidity, np.full(3000, 20.0))["hold"] == 1

@@ -11,7 +11,7 @@ import pandas as pd
 from flocboard.control import storm
 from flocboard.quantities import DOSE_UNIT
 from flocdose.errors import InputError
-from flocdose.learn.jar import corrected
+from flocdose.learn.jar import learned_doses
 from flocdose.learn.options import check_interval
 from flocdose.learn.samples import elapsed_s, in_unit, instants
 from flocdose.model.sugeno import Floats, Model
@@ -52,6 +52,20 @@ def model_doses(
         dose_at = dict(zip(marks, found, strict=True))
         doses[row] = storm.carried_on(dose_at.__getitem__, low, high, readings[row, at])
     return doses
+
+
+def doses_with_tests(
+    model: Model,
+    readings: Floats,
+    at_s: Floats,
+    jar_mg_l: Floats,
+    evaluate: Callable[[Floats], Floats] | None = None,
+) -> Floats:
+    """What a board would learn, row by row and oldest first. A test affects later rows only."""
+    names = model.input_names
+    turbidity_at = names.index("turbidity") if "turbidity" in names else None
+    base = partial(model_doses, model, evaluate=evaluate)
+    return learned_doses(base, readings, turbidity_at, at_s, jar_mg_l)
 
 
 def read_for(
@@ -105,7 +119,7 @@ def predict(
     added = {"prediction": values}
     if JAR in records.values:
         doses, note = _with_jar_tests(
-            model, records, values, row_interval_s or model.row_interval_s
+            model, records, row_interval_s or model.row_interval_s, evaluate
         )
         added, notes = {"uncorrected": values, "prediction": doses}, [*notes, note]
     if "class_limits" in model.made:
@@ -137,21 +151,19 @@ def _range_notes(model: Model, records: Records) -> Iterator[str]:
 
 
 def _with_jar_tests(
-    model: Model, records: Records, values: Floats, interval_s: float
+    model: Model, records: Records, interval_s: float, evaluate: Callable[[Floats], Floats] | None
 ) -> tuple[Floats, str]:
     ordered = records.in_time_order()
     rows = records.values.index.get_indexer(ordered.values.index)
     time = None if ordered.time is None else instants(ordered.time.ffill().bfill())
-    turbidity = ordered.values.get("turbidity")
+    at_s = elapsed_s(time, len(rows), interval_s)
+    readings = ordered.values[model.input_names].to_numpy(float)
+    complete = ~np.isnan(readings).any(axis=1)
     given = ordered.values[JAR].to_numpy(float)
-    tests = np.where((given >= 0) & ~np.isnan(values[rows]), given, np.nan)
-    result = values.copy()
-    result[rows] = corrected(
-        model.jar,
-        elapsed_s(time, len(rows), interval_s),
-        values[rows],
-        None if turbidity is None else turbidity.to_numpy(float),
-        tests,
+    tests = np.where((given >= 0) & complete, given, np.nan)
+    result = np.full(len(rows), np.nan)
+    result[rows[complete]] = doses_with_tests(
+        model, readings[complete], at_s[complete], tests[complete], evaluate
     )
     used = int(np.count_nonzero(~np.isnan(tests)))
     note = f"Corrected from {counted(used, 'jar test')}"
