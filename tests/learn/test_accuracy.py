@@ -10,6 +10,7 @@ from tests.report.pages import Page
 from tools import accuracy
 
 BEST_PEER = {"vietnam": 2.62, "ontario": 4.21, "atima": 1.21, "alauca": 0.85, "agalteca": 4.32}
+WITH_TESTS_IN_0_2_0 = dict(zip(BEST_PEER, (1.36, 1.71, 0.75, 0.66, 4.73), strict=True))
 PROBES = {"temperature": "Water Temperature", "ph": "pH", "turbidity": "Turbidity"}
 PROBES |= {"conductivity": "Conductivity"}
 
@@ -17,10 +18,10 @@ PROBES |= {"conductivity": "Conductivity"}
 def test_five_plants_with_and_without_jar_tests(data):
     scores = accuracy.table([data / "dose" / f"{name}.csv" for name in BEST_PEER])
     overall = scores.pop("geometric_mean")
-    assert overall["model"] <= 2.15 and overall["jar"] <= 1.43
+    assert overall["model"] <= 2.15 and overall["jar"] <= 1.40
     for name, plant in scores.items():
         assert plant["model"] <= 1.1 * BEST_PEER[name], name
-        assert plant["jar"] <= 1.1 * plant["repeat"], name
+        assert plant["jar"] <= 1.1 * WITH_TESTS_IN_0_2_0[name], name
         assert plant["jar in storms"] < plant["repeat in storms"], name
 
 
