@@ -200,3 +200,18 @@ def test_underdosed_storms_are_told_before_any_saving(replay, tmp_path):
     for text in (replay.said.out, (tmp_path / "r.html").read_text()):
         assert 0 < text.index("It underdoses storms") < text.index("at the recorded dose")
         assert "rows that it had not seen: It was" in text
+
+
+def test_a_us_site_is_told_gallons_and_pounds(replay, tmp_path):
+    (site := tmp_path / "site.toml").write_text(sites.to_toml(plant.site({"site.units": "us"})))
+    replay(steady(96), "--site", site, "--fixed", 30, "--report", tmp_path / "r.html")
+    kg = 30 * 50 * 24 / 485
+    assert f"against {kg / 1.33 / 3.7854:.1f} gal at" in replay.said.out
+    heads, *_, fixed = Page(tmp_path / "r.html").tables[0]
+    assert heads[2:4] == ["gal", "lb"] and float(fixed[3]) == approx(kg / 0.4536, rel=0.01)
+
+
+def test_a_trace_alone_needs_a_site_that_needs_no_model(flocdose, tmp_path):
+    steady(3).to_csv(trace := tmp_path / "trace.csv", index=False)
+    said = flocdose("replay", trace, "-o", tmp_path / "out.csv", status=2)
+    assert "Give a model before the trace" in said.err

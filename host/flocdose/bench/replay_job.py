@@ -29,7 +29,7 @@ Stage = Callable[[str], AbstractContextManager[Progress]]
 class ReplayJob:
     """The fields are the options of `flocdose replay`."""
 
-    model: Path
+    model: Path | None  # None for a site whose coagulant needs none
     traces: Sequence[Path]
     settings: dict | None = None  # or else the bench site's
     inputs: Mapping[str, str] = field(default_factory=dict)
@@ -75,8 +75,13 @@ def run_replay(
         raise InputError("A board cannot dose a simulated plant. Leave out --plant or --port.")
     if job.recorded and job.fixed_mg_l:
         raise InputError("Usage is compared with one dose. Give --recorded or --fixed, not both.")
-    candidates = [Candidate.load([path, *job.also]) for path in (job.model, job.against) if path]
     settings = job.settings
+    if not job.model and needs_model(settings):
+        raise InputError(
+            'Give a model before the trace, or a --site whose coagulant has follow = "learned".'
+        )
+    firsts = [[job.model] if job.model else [], *([[job.against]] if job.against else [])]
+    candidates = [Candidate.load([*first, *job.also]) for first in firsts]
     if client:
         # A board rehearses with no trim, which recorded water could not answer anyway.
         settings = sizing.without_trim(on_board.board_settings(client, candidates[0], settings))
@@ -115,6 +120,11 @@ def run_replay(
     return Replayed([Summary(run, job.fixed_mg_l) for run in runs], found, board)
 
 
+def needs_model(settings: dict | None) -> bool:
+    """Whether the coagulant follows one, as it does on the bench site."""
+    return not settings or settings["pumps"][COAGULANT]["follow"] == "model"
+
+
 def plant_design(
     trace: Trace, candidate: Candidate, settings: dict, jar_curves: Path | None = None
 ) -> Design:
@@ -123,6 +133,9 @@ def plant_design(
     if doses is None or not (doses > 0).any():
         rows = trace.rows.index[:: 1 + len(trace) // sizing.SAMPLES]
         doses = pd.Series(np.nan, trace.rows.index)
-        doses[rows] = candidate.doses(trace, rows, settings["pumps"][COAGULANT].get("output"))
+        pump = settings["pumps"][COAGULANT]
+        doses[rows] = candidate.doses(trace, rows, pump.get("output"))
+        if "dose_chart" in pump and doses.isna().all():
+            doses[:] = np.interp(trace.plausible("turbidity"), *np.transpose(pump["dose_chart"]))
     design = sizing.design_for(settings, jar_curves)
     return sizing.fitted(design, trace.plausible("turbidity"), doses.to_numpy() / MARGIN)

@@ -15,6 +15,7 @@ from flocdose.alarms import kind_of
 from flocdose.bench import site_water
 from flocdose.bench.replay import SIMULATED_NTU, TRIM, Run, State
 from flocdose.bench.trace import JAR, RECORDED
+from flocdose.units import Units
 from flocdose.wording import counted, duration
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ class Summary:
     def __init__(self, run: Run, fixed_mg_l: float | None = None) -> None:
         self.run, self._fixed_mg_l, line = run, fixed_mg_l, run.trace.timeline
         self.pump = run.settings["pumps"][COAGULANT]
+        self.name = run.candidate.name if run.candidate.data else "the site's own dosing"
+        self.units = Units.of(run.settings)
         self._seconds: Counter[State] = Counter()
         for state, seconds in zip(run.states, np.bincount(run.codes, line.hold_s), strict=True):
             self._seconds[state] += int(seconds)
@@ -77,11 +80,14 @@ class Summary:
             found[name] = (values < low - margin) | (values > high + margin)
         return found
 
+    def _any_outside(self) -> np.ndarray:
+        return np.any([np.zeros(len(self.run.trace), bool), *self.outside().values()], axis=0)
+
     def times(self) -> dict[str, int]:
         """Seconds in each condition that a reviewer of the model would ask about."""
         hold_s, dose = self.run.trace.timeline.hold_s, self.run.columns["dose_mg_l"]
         found = {
-            "Outside the trained range": int(hold_s[np.any([*self.outside().values()], 0)].sum()),
+            "Outside the trained range": int(hold_s[self._any_outside()].sum()),
             "Dose held through a fault": self.seconds(lambda state: state.source == "hold"),
             "On the fallback dose": self.seconds(lambda state: state.source == "fallback"),
             "At the maximum dose": int(hold_s[dose >= self.pump["max_mg_l"]].sum()),
@@ -126,7 +132,8 @@ class Summary:
         from flocdose.learn.scoring.recorded import judge_recorded
 
         fed = np.where(self.water_m3 > 0, self.run.columns["dose_mg_l"], np.nan)
-        readings = {name: trace.plausible(name) for name in self.run.candidate.units}
+        names = self.run.candidate.units or {"turbidity"} & {*trace.names}
+        readings = {name: trace.plausible(name) for name in names}
         at_s = (trace.rows["time"] - trace.rows["time"][0]).dt.total_seconds().to_numpy()
         return judge_recorded(fed, trace.rows[RECORDED].to_numpy(float), readings, at_s)
 
@@ -138,7 +145,7 @@ class Summary:
 
     def use(self) -> Use:
         litres = float(self.run.used_l[COAGULANT].sum())
-        return self._use(self.run.candidate.name, litres * self.pump["specific_gravity"])
+        return self._use(self.name, litres * self.pump["specific_gravity"])
 
     def baseline(self) -> Use:
         name, doses = self.compared()
@@ -167,7 +174,7 @@ class Summary:
                 f"the pump feeds its fallback dose. If it is one, give it as "
                 f"{self.pump['output']}=MODEL.json."
             )
-        if (share := np.any([*outside.values()], 0).mean()) > 0.5:
+        if (share := self._any_outside().mean()) > 0.5:
             ranges = run.candidate.ranges
             which = "; ".join(
                 f"{name} is beyond {ranges[name][0]:.4g} to {ranges[name][1]:.4g} on "
@@ -193,8 +200,8 @@ class Summary:
         """What the replay assumed, and what it could not use."""
         run, trace, found = self.run, self.run.trace, []
         if "flow" not in trace.names:
-            flow = nominal_m3_h(run.settings["flow"])
-            found.append(f"The trace has no flow, so it is a steady {flow:.4g} m3/h.")
+            flow = self.units.text(nominal_m3_h(run.settings["flow"]), "m3/h")
+            found.append(f"The trace has no flow, so it is a steady {flow}.")
         elif run.settings["flow"]["kind"] == "fixed":
             found.append("The site's flow is fixed, so the trace's only works the run permissive.")
         known = [*trace.names, *((SETTLED, DOSED_PH) if run.design else ())]
@@ -226,7 +233,7 @@ class Summary:
         dose, use, baseline = self.run.columns["dose_mg_l"], self.use(), self.baseline()
         dosing = dose[dose > 0] if dose.any() else dose
         amounts = [
-            f"{each.litres:,.1f} L"
+            f"{self.units.shown(each.litres, 'L'):,.1f} {self.units.label('L')}"
             + ("" if price_per_kg is None else f" (cost {each.kg * price_per_kg:,.2f})")
             for each in (use, baseline)
         ]

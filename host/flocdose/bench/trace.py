@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from flocboard.model import table, unpack
-from flocboard.quantities import DOSE_UNIT, QUANTITIES, quantity_of
+from flocboard.quantities import COAGULANT, DOSE_UNIT, QUANTITIES, quantity_of
 from flocdose.bench.bench_site import bench_site
 from flocdose.bench.timeline import Timeline, timeline
 from flocdose.compiler import load_table
@@ -19,8 +19,9 @@ from flocdose.errors import InputError
 from flocdose.learn.samples import in_unit
 from flocdose.model import files
 from flocdose.records import ReadOptions, read
+from flocdose.records.options import JAR
 
-JAR, RECORDED = "jar_mg_l", "recorded_mg_l"
+RECORDED = "recorded_mg_l"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +29,15 @@ class Candidate:
     """A table to try, with the column that each of its inputs was trained on, where known."""
 
     name: str
-    data: bytes
+    data: bytes | None  # None for a site that doses with no model
     trained_on: Mapping[str, str]
     verdict: str | None = None  # of the first model's training, on rows that it had not seen
 
     @classmethod
     def load(cls, arguments: Sequence[Path]) -> "Candidate":
-        """From [NAME=]MODEL.json..., or one TABLE.bin."""
+        """From [NAME=]MODEL.json..., or one TABLE.bin, or nothing."""
+        if not arguments:
+            return cls("no model", None, {})
         data = load_table(arguments).data
         paths = [split_name(argument)[1] for argument in arguments]
         models = [files.load(p) for p in paths if not p.read_bytes().startswith(unpack.MAGIC)]
@@ -44,7 +47,7 @@ class Candidate:
 
     @cached_property
     def table(self) -> table.Table:
-        return open_table(self.data)
+        return open_table(self.data) if self.data else table.Table()
 
     @cached_property
     def units(self) -> dict[str, str]:
@@ -129,6 +132,8 @@ def read_trace(
     """
     given = given or {}
     units = {name: unit for each in candidates for name, unit in each.units.items()}
+    if settings and settings["pumps"][COAGULANT]["follow"] == "learned":
+        units.setdefault("turbidity", QUANTITIES["turbidity"][0])
     optional = {*(settings["inputs"] if settings else ()), "flow"} - {*units, *given}
     known = [*units, *(settings["inputs"] if settings else ()), "flow"]
     for name in given:

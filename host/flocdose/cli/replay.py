@@ -25,10 +25,13 @@ Also = Annotated[
 
 @reads_records
 def command(
-    model: Annotated[Path, typer.Argument(metavar="MODEL.json", help="A model, or a TABLE.bin.")],
-    traces: Annotated[
+    paths: Annotated[
         list[Path],
-        typer.Argument(metavar="TRACE...", help="Readings over time, such as a monitor log."),
+        typer.Argument(
+            metavar="[MODEL.json] TRACE...",
+            help="A model or a TABLE.bin, then readings over time, such as a monitor log. A site "
+            "that learns its dose needs no model.",
+        ),
     ],
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="OUT.csv", help="The file to write.")
@@ -78,17 +81,20 @@ def command(
     options: ReadOptions,
 ) -> None:
     """Run a recorded trace through the firmware, and write its dose, duty and alarms by row."""
-    from flocdose.bench.replay_job import ReplayJob, run_replay
+    from flocdose.bench.replay_job import ReplayJob, needs_model, run_replay
     from flocdose.compiler.files import split_name
     from flocdose.records import write_csv
     from flocdose.site import files
 
+    settings = files.load(site) if site else None
+    has_model = len(paths) > 1 and (needs_model(settings) or paths[0].suffix in (".json", ".bin"))
+    model, traces = (paths[0], paths[1:]) if has_model else (None, paths)
     models = [split_name(path)[1] for path in (model, against, *(also or ())) if path]
     refuse_overwrite([output, report], [*models, *traces, site, jar_curves])
     job = ReplayJob(
         model,
         traces,
-        files.load(site) if site else None,
+        settings,
         inputs=named_columns(inputs),
         time=time or (),
         also=also or (),
@@ -108,7 +114,7 @@ def command(
     show_notes(result.notes())
     where = "the board's site" if client else site or "the bench site"
     for summary in result.summaries:
-        name, length = summary.run.candidate.name, duration(summary.total_s)
+        name, length = summary.name, duration(summary.total_s)
         print(f"\nSimulated result of {name} on {where}, over {length}:")
         show_notes([*(f"  {line}" for line in summary.lines(price)), *summary.warnings()])
     if result.worth:

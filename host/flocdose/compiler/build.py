@@ -85,7 +85,11 @@ def predict(model: Model, readings: ArrayLike) -> Floats:
     with _naming(model.output.name):
         block, _ = _encode(model)
         _measure(model, _surface(block))
-        return checks.run(pack.open_table(pack.assemble([block])).outputs[0], readings)
+        output = pack.open_table(pack.assemble([block])).outputs[0]
+    # Probes read in steps, so a long record has the same water many times.
+    rows = np.ascontiguousarray(readings, float).reshape(-1, len(model.inputs))
+    distinct, places = np.unique(rows.view(f"V{8 * rows.shape[1]}")[:, 0], return_inverse=True)
+    return checks.run(output, distinct.view(float))[places]
 
 
 @contextmanager

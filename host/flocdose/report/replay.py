@@ -35,6 +35,7 @@ def replay_report(result: Replayed, title: str, price_per_kg: float | None = Non
         warnings=[text for summary in summaries for text in summary.warnings()],
         uses=[summary.use() for summary in summaries],
         baseline=first.baseline(),
+        units=first.units,
         price=price_per_kg,
         times=[summary.times() for summary in summaries],
         timeline=picture("Over time", draw, caption, wide=True, height_in=height_in(first)),
@@ -74,7 +75,7 @@ def draw_timeline(figure: Figure, summaries: Sequence[Summary]) -> None:
     doses = first.compared()
     line(dose, np.broadcast_to(doses[1], len(time)), GREEN, doses[0])
     for summary, colour in zip(summaries, (BLUE, ORANGE), strict=False):
-        line(dose, summary.run.columns["dose_mg_l"], colour, summary.run.candidate.name)
+        line(dose, summary.run.columns["dose_mg_l"], colour, summary.name)
         line(duty, 100 * summary.run.columns["duty"], colour)
         for name, axes in further.items():
             line(axes, summary.run.columns[name], colour)
