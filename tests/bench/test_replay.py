@@ -204,7 +204,7 @@ def test_underdosed_storms_are_told_before_any_saving(replay, tmp_path):
 
 def test_a_us_site_is_told_gallons_and_pounds(replay, tmp_path):
     (site := tmp_path / "site.toml").write_text(sites.to_toml(plant.site({"site.units": "us"})))
-    replay(steady(96), "--site", site, "--fixed", 30, "--report", tmp_path / "r.html")
+    replay(steady(96, flow=50), "--site", site, "--fixed", 30, "--report", tmp_path / "r.html")
     kg = 30 * 50 * 24 / 485
     assert f"against {kg / 1.33 / 3.7854:.1f} gal at" in replay.said.out
     heads, *_, fixed = Page(tmp_path / "r.html").tables[0]
