@@ -27,7 +27,7 @@ def test_an_ionos_sheet_goes_by_its_terminals(flocdose, filled, tmp_path):
     flocdose("wiring", tmp_path / "site.toml", "-o", tmp_path / "sheet.html")
     page = (tmp_path / "sheet.html").read_text(encoding="utf-8")
     terminals = rows(page, "terminals")
-    assert [row[0] for row in terminals] == "AI1 AI2 AI3 AI4 AO1 DI5 DO1 DO2".split()
+    assert [row[0] for row in terminals] == ["AI1", "AI2", "AI3", "AI4", "AO1", "DI5", "DO1", "DO2"]
     assert terminals[1] == ["AI2", "Raw turbidity", "4-20 mA for 0 to 1000 NTU"]
     assert all(f">{row[0]}<" in drawn(page) for row in terminals)
     assert "GPIO" not in page + drawn(page) and "<script" not in page and "http" not in page

@@ -144,7 +144,8 @@ def _read(path: Path) -> BoardType:
 def _facts(path: Path) -> dict[str, Any]:
     """A file that is `like` another gives only what differs."""
     own = tomllib.loads(path.read_text(encoding="utf-8"))
-    facts = _facts(path.with_stem(own.pop("like"))) | {"aliases": ()} if "like" in own else {}
+    facts = _facts(path.with_stem(own.pop("like"))) if "like" in own else {}
+    facts.pop("aliases", None)
     for key, value in own.items():
         facts[key] = facts.get(key, {}) | value if isinstance(value, dict) else value
     return facts

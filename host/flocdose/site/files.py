@@ -178,7 +178,7 @@ def _tidy(section: dict, path: str, faults: list[InputError]) -> dict:
         place = f"{path}.{key}".lstrip(".")
         if key in tidied:
             faults.append(fault(place, "{0} is given twice. Remove one."))
-        _, kind, bounds, *_ = fields.get(key, (key, "", None))
+        _, kind, bounds, *_ = fields.get(key, (key, "", ()))
         if isinstance(value, dict):
             value = _tidy(value, place, faults)
         elif isinstance(value, str) and kind == "choice":

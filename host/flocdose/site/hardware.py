@@ -38,7 +38,7 @@ def add_derived(settings: dict, board: BoardType) -> None:
             title: {"uart": uart["number"], "transmit_level": uart.get("transmit_level", 1)}
             for title, uart in _uarts(settings, board).items()
         },
-        "doubtful_gains": {
+        "unproven": {
             wire.value: list(wire.terminal.gains)
             for wire in terminals.wires(settings, board)
             if wire.terminal and wire.terminal.gains

@@ -79,6 +79,7 @@ def _section(path: str, given: Any, title: str, faults: Faults) -> dict:
                 template = "{0} has no use when {1} is {2}. Remove it."
                 faults.append(fault(place, template, when[0], section[when[0]]))
         elif (value := given.get(key, default_of(path, setting, section))) is not None:
+            wrong: InputError | None
             if key not in given and value == REQUIRED:
                 wrong = fault(place, "{0} is missing. It has no safe default, so give it.")
             else:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import schemdraw
 from schemdraw import elements
@@ -46,14 +47,14 @@ def line(steps: Sequence[Step]) -> bytes:
     drawing, at = _new(-3.4), Point((0, 0))
     drawing.add(elements.Dot(open=True).at(at).label(_wrapped(first, 18), loc="left"))
     for symbol, label in [*parts, ("", "")]:
-        at = drawing.add(elements.Line().at(at).right(0.5)).end
+        at = _rightward(drawing, elements.Line(), at, 0.5)
         if symbol in _IN_SERIES:
-            at = drawing.add(_IN_SERIES[symbol]().at(at).right(1.6).label(label)).end
+            at = _rightward(drawing, _IN_SERIES[symbol]().label(label), at, 1.6)
         elif symbol in _TO_GROUND:
             drawing.add(elements.Dot().at(at))
             drawing.add(_TO_GROUND[symbol]().at(at).down(1.9).label(label, loc="bottom"))
             drawing.add(elements.Ground(lead=False))
-            at = drawing.add(elements.Line().at(at).right(1)).end
+            at = _rightward(drawing, elements.Line(), at, 1)
         elif symbol:
             _box(drawing, at + Point((_BOX.x / 2, 0)), label)
             if symbol == "coil":
@@ -89,6 +90,11 @@ def _new(left: float) -> schemdraw.Drawing:
     drawing = schemdraw.Drawing(canvas="svg", fontsize=9, lw=1.2, inches_per_unit=0.36, margin=0.25)
     drawing.add(elements.Line().endpoints((left, 0), (left + _WIDTH, 0)).color("white"))
     return drawing
+
+
+def _rightward(drawing: schemdraw.Drawing, part: Any, start: Point, length: float) -> Point:
+    """Add a part that has two ends, and give the far one."""
+    return drawing.add(part.at(start).right(length)).end
 
 
 def _svg(drawing: schemdraw.Drawing) -> bytes:
