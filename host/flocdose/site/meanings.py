@@ -10,22 +10,22 @@ SECTIONS = {
     "probe_bus": "The RS-485 port on which Modbus probes and flow meters are read.",
     "inputs": "One section for each probe or lab value, named as in any model.",
     "limits": "An alarm on an input, or on an estimate of a model, named as that is.",
-    "pumps": "One section for each pump: coagulant, and optionally flocculant and ph_correction.",
+    "pumps": "One for the coagulant, and optionally for a flocculant and for pH correction.",
     "standby": "A second pump of the same drive. It takes turns, and takes over at a fault.",
     "tank": "The chemical's stock, counted down from each refill.",
-    "trim": "Feedback from the settled water. It needs [inputs.settled_turbidity].",
+    "trim": "Feedback from the settled water. It needs a turbidimeter there.",
     "clock": "A DS3231 battery clock, which keeps the time through a power cut.",
     "panel": "A 20x4 display on an I2C backpack, and four buttons to ground.",
 }
 
 _CHANNEL = "A terminal such as AI1. On a bare board, ads0 to ads7 or a pin such as gpio26"
 _SHUNT = "The resistor that the loop's current passes through"
-_AT_4MA = "The PWM duty at which the converter gives 4 mA. `calibrate` finds it"
+_AT_4MA = "The PWM duty at which the converter gives 4 mA. Calibration finds it"
 _AT_20MA = "The PWM duty at which it gives 20 mA"
 _FAULT_PIN = "The pump's alarm relay. Open is a fault"
 _FAULT_WHEN = "closed, if the relay closes on a fault"
 _PUMP_PIN = "To the pump or its driver"
-_CURVE = "Pairs of [duty, mL/min], lowest reliable duty first. `calibrate` replaces it"
+_CURVE = "Pairs of duty and mL/min, lowest reliable duty first. Calibration replaces it"
 _PORT = {
     "tx_pin": "To the transceiver's DI",
     "rx_pin": "From the transceiver's RO",
@@ -51,7 +51,7 @@ KEYS = {
     "site": {
         "format": "The version of this file's format",
         "name": "The plant's name",
-        "board": "The board, as `flocdose init --help` lists them",
+        "board": "The controller that runs this site",
         "bench": "A test rig: allows the SEN0189, and a model with no dose basis",
         "language": "Of the panel and the alarms: en or es",
         "units": "metric or us, for what is typed and shown",
@@ -117,17 +117,17 @@ KEYS = {
         "at_20ma": "The reading at 20 mA",
         "low_v": "The probe's lowest output, before any divider",
         "high_v": "The probe's highest output",
-        "at_low_v": "The reading at low_v",
-        "at_high_v": "The reading at high_v",
+        "at_low_v": "The reading at its lowest output",
+        "at_high_v": "The reading at its highest output",
         "divider": "The share of the probe's voltage that reaches the ADC",
-        "compensate": "Correct pH or conductivity by [inputs.temperature]. false if the probe does",
+        "compensate": "Correct pH or conductivity by the temperature input, unless the probe does",
         "onewire_pin": "The thermometer's data line, with 4.7 kohm to 3.3 V",
         "valid_s": "The age at which an entered value is overdue. It is still used",
         **_ON_THE_BUS,
         "plausible_low": "A reading below this is a fault. Default: the least that water gives",
         "plausible_high": "A reading above this is a fault. Default: the most that water gives",
-        "spike_size": "A jump of more than this, plus spike_percent of the reading, must last",
-        "spike_percent": "See spike_size. The defaults of both suit the quantity",
+        "spike_size": "A jump of more than this, plus a share of the reading, must last",
+        "spike_percent": "That share. The defaults of both suit the quantity",
         "spike_s": "How long a jump must last to be believed",
         "frozen_s": "How long a reading may stand still before the frozen alarm",
         "calibrate_days": "Days until its next calibration is due. 90 for pH, and 0 for never",
@@ -143,17 +143,17 @@ KEYS = {
         "follow": "learned (from jar tests), model, ph, ratio (to another pump) or fixed",
         "drive": "pwm, current (4-20 mA through a converter), or strokes for a pulse input",
         "output": "The name of the model's output that it follows",
-        "dose_chart": "Pairs of [NTU, mg/L] to start from. One pair, your usual water, will do",
+        "dose_chart": "Pairs of NTU and mg/L to start from. One pair, your usual water, will do",
         "target_ph": "The pH to hold in the dosed water, unless a model's output gives it",
         "pipe_m3": "The water between the dosing point and the probe for dosed pH",
         "fallback_mg_l": "A dose that treats your usual water, for a lost turbidimeter or model",
-        "storm_curve": "Pairs of [NTU, mg/L] from jar tests, for water above the trained range",
+        "storm_curve": "Pairs of NTU and mg/L from jar tests, for water above the trained range",
         "leader": "The pump whose dose it follows",
         "ratio": "Its mg/L for each mg/L of the leader's",
         "dose_mg_l": "The fixed dose",
         "min_mg_l": "The lowest dose. No model or jar test can go below it",
         "max_mg_l": "The highest dose. No model or jar test can go above it",
-        "ramp_s": "The time that the dose takes to move by max_mg_l",
+        "ramp_s": "The time that the dose takes to move by the highest dose",
         "basis": "What the mg/L are of: product (as delivered), dry or metal",
         "specific_gravity": "Of the liquid in the tank",
         "strength_percent": "By mass, on that basis. Liquid alum: product 100, dry 48.5, metal 4.4",
@@ -165,7 +165,7 @@ KEYS = {
         "strokes_per_minute": "For the strokes drive: the pump's top rate, which is duty 1",
         "pulse_ms": "The length of each pulse",
         "curve": _CURVE,
-        "daily_max_l": "The most in 24 hours. Default: max_mg_l at nominal flow all day",
+        "daily_max_l": "The most in 24 hours. Default: the highest dose at nominal flow all day",
         "tank_empty_pin": "A level switch. Open is empty, so a broken wire shows too",
         "tank_empty_when": "closed, if the switch closes when the tank is empty",
         "pump_fault_pin": _FAULT_PIN,
@@ -206,7 +206,7 @@ US_KEYS = {
     "pipe_gal": "The water between the dosing point and the probe for dosed pH, in gallons",
     "basin_gal": "All the water between the dosing point and the settled-water probe, in gallons",
     "capacity_gal": "What the tank holds when it is full, in gallons",
-    "daily_max_gal": "The most in 24 hours, in gallons. Default: max_mg_l at nominal flow all day",
+    "daily_max_gal": "The most gallons in 24 hours. Default: the highest dose at nominal flow all day",
     "gallons_per_pulse": "From the meter's plate",
-    "curve_gph": "Pairs of [duty, gph], lowest reliable duty first. `calibrate` replaces it",
+    "curve_gph": "Pairs of duty and gph, lowest reliable duty first. Calibration replaces it",
 }
