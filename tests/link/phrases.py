@@ -4,19 +4,20 @@ import ast
 from pathlib import Path
 
 import flocdose
+from flocdose import names, refusals
 from flocdose.message import msgids
 from flocdose.words import advice, describing, dose, events
 
 HOST = Path(flocdose.__file__).parent
 _MODULES = [
-    *(HOST / f"{name}.py" for name in ("typed", "units", "wording")),
+    *(HOST / f"{name}.py" for name in ("names", "refusals", "typed", "units", "wording")),
     *(HOST / "jobs" / f"{name}.py" for name in ("backups", "calibrating", "changes", "operating")),
     *(HOST / "cli" / f"{name}.py" for name in ("board", "calibration_steps", "terminal")),
     *HOST.glob("words/*.py"),
     *HOST.glob("link/*.py"),
 ]
 _CALLS = {"Message", "InputError", "LinkError", "say"}
-_ALARM_TABLES = [advice.ADVICE, advice.REASONS, advice.CASES, advice.UNKNOWN, advice.NAMES]
+_ALARM_TABLES = [advice.ADVICE, advice.REASONS, advice.CASES, advice.UNKNOWN, names.NAMES]
 _TABLES = [
     dose._SOURCES,
     [row[1:] for row in dose._STAGES],
@@ -25,7 +26,8 @@ _TABLES = [
     dose._PH_STATES,
     describing.MODES,
     events.TITLES,
-    events.ORIGINS,
+    [row[0] for row in refusals.CODES.values()],
+    refusals.TERMS,
     describing._URGENCIES,
     ["{0} days", "{0} h", "{0} min"],
     [[f"1 {noun}", f"{{0}} {noun}s"] for noun in ("jar test", "call", "notice")],

@@ -52,6 +52,7 @@ JOBS = {
     },
     "Commission a board": {
         "init": "Write a site file to fill in.",
+        "wiring": "Write a wiring sheet to print.",
         "install": "Put the firmware on a board.",
         "image": "Build a UF2 with the firmware frozen in.",
         "selftest": "Prove a new board, with the pumps disconnected.",

@@ -12,11 +12,11 @@ from flocdose.errors import InputError
 from flocdose.jobs import calibrating
 from flocdose.link.client import Client
 from flocdose.message import Message, joined
+from flocdose.names import named
 from flocdose.typed import number
 from flocdose.units import Units
 from flocdose.wording import duration
 from flocdose.words import calibration as words
-from flocdose.words.advice import named
 from flocdose.words.describing import unit_of
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from flocboard.storage import store
 from flocdose.errors import InputError, LinkError
 from flocdose.jobs.confirming import Confirm, unconfirmed
-from flocdose.link.client import Client, crc_of, reconnect
-from flocdose.link.updating import check_board, id_of, is_dosing, read_settings
+from flocdose.link.client import Client, crc_of, id_of, reconnect
+from flocdose.link.updating import check_board, is_dosing, read_settings
 from flocdose.message import Message, command, joined
 from flocdose.progress import Progress, silent
 from flocdose.saving import replacing

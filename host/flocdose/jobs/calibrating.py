@@ -22,12 +22,12 @@ from flocdose.jobs.confirming import Confirm, ask, unconfirmed
 from flocdose.link.client import Client
 from flocdose.link.updating import is_dosing, require_settings
 from flocdose.message import Message
+from flocdose.names import named
 from flocdose.progress import Progress, silent
 from flocdose.typed import Typed, within
 from flocdose.units import Units
 from flocdose.wording import duration
 from flocdose.words import calibration
-from flocdose.words.advice import named
 from flocdose.words.describing import unit_of
 
 STEADY_S = 10

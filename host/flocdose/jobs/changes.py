@@ -11,7 +11,7 @@ from pathlib import Path
 
 from flocdose.jobs.confirming import Confirm, ask, unconfirmed
 from flocdose.link import updating
-from flocdose.link.client import Client
+from flocdose.link.client import Client, id_of
 from flocdose.progress import Progress, silent
 from flocdose.wording import printable
 from flocdose.words import site_units
@@ -56,7 +56,7 @@ def configure(
     differences = site_units.differences(present, settings) if present and settings else []
     arguments = updating.stage(client, settings, table, progress) | label
     report = client.request("apply", preview=True, **arguments)
-    table_id = updating.id_of(table) if table else None
+    table_id = id_of(table) if table else None
     return Change("apply", arguments, report, seen, table_id, settings, present, differences)
 
 

@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from flocdose.errors import InputError
-from flocdose.link.client import Client, NeedsConfirming
-from flocdose.units import Units
-from flocdose.wording import printable
+from flocdose.errors import InputError, NeedsConfirming
+from flocdose.link.client import Client
 
 Confirm = Callable[[str], None]  # takes the warning, and returns only if the person agrees
 
@@ -26,14 +24,15 @@ def ask(
     """Make a request, and put it to the person if the board wants it confirmed.
 
     What is confirmed is what was warned of: if its subject moves meanwhile, it is refused.
-    `field` is the job's parameter at which a refusal points.
+    `field` is the job's parameter at which a refusal of an argument points.
     """
     seen = client.revision_seen()
     try:
         return client.change(verb, seen, **arguments)
+    except NeedsConfirming as error:
+        warning = str(error)
     except InputError as error:
-        message = printable(Units.of(client.status()).restate(str(error)))
-        if not isinstance(error, NeedsConfirming):
-            raise InputError(message, field) from None
-    confirm(message)
+        error.field = error.field and (field or error.field)
+        raise
+    confirm(warning)
     return client.change(verb, seen, sure=True, **arguments)

@@ -12,10 +12,10 @@ from flocdose.jobs.confirming import Confirm, ask, unconfirmed
 from flocdose.link.client import Client, computer_time
 from flocdose.link.updating import require_settings
 from flocdose.message import Message, joined
+from flocdose.names import named
 from flocdose.typed import Typed, within
 from flocdose.units import Units
 from flocdose.wording import either
-from flocdose.words.advice import named
 from flocdose.words.describing import unit_of
 
 

@@ -13,9 +13,12 @@ from typing import Any, Self
 from flocboard.comms import frames
 from flocboard.quantities import EARLIEST_UNIX_S, LATEST_UNIX_S
 from flocdose.errors import InputError, LinkError
+from flocdose.errors import NeedsConfirming as NeedsConfirming
 from flocdose.link.ports import find_port, open_port
 from flocdose.message import Message, command
 from flocdose.progress import Progress
+from flocdose.refusals import error_of
+from flocdose.units import Units
 
 PATIENCE_S = 10.0  # long enough for a board that restarts when its port opens
 _BUSY_PATIENCES = 4  # a board that has answered once may take longer, as over a flash erase
@@ -26,12 +29,13 @@ _PUT_BYTES = 96
 _CHANGE_WITHIN_S = 10  # after which the board refuses it, as its sender may have given up
 
 
-class NeedsConfirming(InputError):
-    """The board will do this only if it is asked again with sure=True."""
-
-
 def crc_of(data: bytes) -> str:
     return f"{zlib.crc32(data):08x}"
+
+
+def id_of(table: bytes) -> str:
+    """A table ends in the CRC of the rest, so the CRC of the whole is the same for every table."""
+    return crc_of(table[:-4])
 
 
 def computer_time() -> int | None:
@@ -77,10 +81,12 @@ class Client:
         """
         self.name, self._now = name, now
         self._seen: int | None = None
+        self._units = Units()  # in which refusals are worded
         self._stream, self._patience_s = stream, patience_s
         self._lines, self._wait_s = frames.Lines(), _FIRST_WAIT_S
         self._sequence = random.randrange(frames.SEQUENCES)
         self.offer_time()
+        self._units = Units(self.hello.get("units", "metric"))
         self.outdated = "time" not in self.hello  # the firmware of release 0.1.0
         self._patience_s *= _BUSY_PATIENCES
         if self.hello["protocol"] != frames.PROTOCOL:
@@ -121,12 +127,13 @@ class Client:
         outcome, _, payload = reply.partition(b" ")
         result = json.loads(payload)
         if outcome == b"ok":
+            self._units = Units.of(result) if verb == "status" else self._units
             return result
         if outcome == b"restarted":
             raise LinkError(
                 Message("The board on {0} restarted. Check {1}.", self.name, command("status"))
             )
-        raise {b"confirm": NeedsConfirming, b"refused": InputError}.get(outcome, LinkError)(result)
+        raise error_of(outcome.decode(), result, self._units)
 
     def status(self) -> dict[str, Any]:
         return self.request("status")
@@ -174,7 +181,7 @@ class Client:
         return time.time() + self.clock_ahead_s
 
     def upload(self, name: str, data: bytes, progress: Progress | None = None) -> str:
-        """Stage a "table", "settings" or "file" in the board's flash, and return its CRC."""
+        """Stage a "table", "settings" or "file" in the board's flash, and return its checksum."""
         for at in range(0, len(data) or 1, _PUT_BYTES):
             self.request("put", name=name, at=at, data=b64encode(data[at:][:_PUT_BYTES]).decode())
             if progress:

@@ -5,15 +5,10 @@ import json
 from flocboard.quantities import OFF, SHADOW
 from flocboard.storage.store import settings_file, table_file
 from flocdose.errors import InputError, LinkError
-from flocdose.link.client import Client, crc_of
+from flocdose.link.client import Client, id_of
 from flocdose.message import Message, command
 from flocdose.progress import Progress
 from flocdose.site import boards, heap
-
-
-def id_of(table: bytes) -> str:
-    """A table ends in the CRC of the rest, so the CRC of the whole is the same for every table."""
-    return crc_of(table[:-4])
 
 
 def encode_settings(settings: dict) -> bytes:

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from flocdose.message import Message, worded
+from flocdose.names import NAMES as NAMES
+from flocdose.names import named
 from flocdose.words.alarm_texts import CALLS, CASES, NOTICES, RETIRED, STATUSES, UNKNOWN
 
 TITLE_LETTERS = 20  # a line of the panel
@@ -10,23 +12,6 @@ TITLE_LETTERS = 20  # a line of the panel
 _BY_REASON = CALLS | NOTICES | STATUSES
 ADVICE = {kind: texts for kinds in _BY_REASON.values() for kind, texts in kinds.items()} | RETIRED
 REASONS = {kind: reason for reason, kinds in _BY_REASON.items() for kind in kinds}
-
-NAMES = {
-    "ph": "pH",
-    "turbidity": "turbidity",
-    "conductivity": "conductivity",
-    "temperature": "temperature",
-    "flow": "flow",
-    "colour": "colour",
-    "alkalinity": "alkalinity",
-    "do": "dissolved oxygen",
-    "uv254": "UV254",
-    "settled_turbidity": "settled turbidity",
-    "dosed_ph": "dosed-water pH",
-    "coagulant": "coagulant",
-    "flocculant": "flocculant",
-    "ph_correction": "pH correction",
-}
 
 
 class Words(NamedTuple):
@@ -68,10 +53,3 @@ def title_of(alarm: str, language: str = "en") -> str:
 
 def name_of(name: str, language: str = "en") -> str:
     return worded(named(name), language)
-
-
-def named(name: str) -> Message:
-    """An input or a pump, as it is called in a sentence. A site's own name stays as it is."""
-    if name.endswith(".standby"):
-        return Message("standby {0}", named(name.removesuffix(".standby")))
-    return Message(NAMES[name]) if name in NAMES else Message("{0}", name)

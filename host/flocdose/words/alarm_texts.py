@@ -256,12 +256,12 @@ NOTICES: dict[str, dict[str, Texts]] = {
         "calibration_due": (
             "Calibration due",
             "The {0} probe is due for calibration.",
-            "Clean it and calibrate it.",
+            "Clean it and calibrate it. If that is done at its transmitter, acknowledge this one.",
         ),
         "unproven": (
-            "Probe not checked",
-            "The {0} probe has not been checked on this board.",
-            "Compare it with a sample, or calibrate it.",
+            "Input not proven",
+            "The {0} input has not been proven with a known current, so its scale may be wrong.",
+            "Have it proven, and compare it with a sample meanwhile.",
         ),
         "long_stop": (
             "Unusually long stop",

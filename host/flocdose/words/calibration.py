@@ -5,8 +5,8 @@ from datetime import date
 from flocboard.quantities import quantity_of
 from flocboard.requests.probe_fit import electrode
 from flocdose.message import Message, joined
+from flocdose.names import named
 from flocdose.units import Units
-from flocdose.words.advice import named
 
 PROBE_BEGIN = Message("The board holds its dose while the probe is out of the water.")
 PROBE_STANDARD = Message("Rinse the probe, put it in a standard, and give the standard's value.")

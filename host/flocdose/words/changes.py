@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from flocdose.message import Message, joined
+from flocdose.names import named
 from flocdose.units import Units
 from flocdose.wording import counted
-from flocdose.words.advice import named
 
 
 def doses(report: dict, units: Units) -> Iterator[Message]:

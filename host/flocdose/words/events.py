@@ -5,16 +5,18 @@ from typing import Any
 
 from flocboard.quantities import DOSE_UNIT
 from flocdose.message import Message, joined
+from flocdose.names import named
+from flocdose.refusals import TERMS
 from flocdose.units import Units
-from flocdose.wording import printable
+from flocdose.wording import duration, printable
 from flocdose.words import calibration
-from flocdose.words.advice import advice_on, named
+from flocdose.words.advice import advice_on
 from flocdose.words.describing import MODES, unit_of
 from flocdose.words.site_units import setting_in_words
 
 Row = Mapping[str, Any]
 
-ORIGINS = {"usb": "from a computer", "panel": "at the panel", "modbus": "by SCADA"}
+_ORIGINS = TERMS["origin"]
 TITLES = {
     "alarm": "Alarm",
     "called": "Called",
@@ -32,6 +34,9 @@ TITLES = {
     "drawdown": "Pump test",
     "setting": "Setting",
     "update": "New settings or model",
+    "restored": "A backup was restored",
+    "excursion": "Past its limit",
+    "hold": "Probe hold",
     "time set": "The clock was set",
     "panel locked": "The panel was locked by wrong codes",
 }
@@ -46,7 +51,7 @@ def event_text(row: Row, units: Units) -> Message:
     except (LookupError, TypeError, ValueError):  # 0.1.0 logged only the text
         detail = _as_logged(row, units)
     origin = (
-        Message(" ({0})", Message(ORIGINS[row["origin"]])) if row.get("origin") in ORIGINS else ""
+        Message(" ({0})", Message(_ORIGINS[row["origin"]])) if row.get("origin") in _ORIGINS else ""
     )
     return joined([title, detail], ": ") + origin
 
@@ -67,6 +72,11 @@ def _amount(name: str, value: float, unit: str, units: Units) -> str:
     return joined([named(name), units.text(value, unit)])
 
 
+def _excursion(row: Row, units: Units) -> str:
+    peak = units.text(row["new"], unit_of(row["detail"]))
+    return Message("{0} for {1}, as far as {2}", named(row["detail"]), duration(row["old"]), peak)
+
+
 def _calibration(row: Row, units: Units) -> str:
     name = row["setting"].removesuffix(".calibration")
     entry = row["new"] and {"result": row["new"], "unix_s": None}
@@ -76,8 +86,9 @@ def _calibration(row: Row, units: Units) -> str:
 _DETAILS: dict[str, Callable[[Row, Units], str]] = {
     **dict.fromkeys(("alarm", "called", "called again", "unanswered"), _alarm),
     **dict.fromkeys(("acknowledged", "cleared"), _alarm),
-    **dict.fromkeys(("update", "time set", "panel locked"), lambda row, units: ""),
+    **dict.fromkeys(("update", "restored", "time set", "panel locked"), lambda row, units: ""),
     "mode": _mode,
+    "excursion": _excursion,
     "jar test": lambda row, units: units.text(row["new"], DOSE_UNIT),
     "lab value": lambda row, units: _amount(
         row["setting"], row["new"], unit_of(row["setting"]), units
