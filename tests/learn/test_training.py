@@ -90,7 +90,7 @@ def test_a_log_keeps_only_the_rows_where_treatment_was_good(train):
     assert "Kept 360 rows" in said and true_error(model) < 0.4
 
 
-def test_a_jar_test_corrects_later_rows_only_and_fades(train, flocdose, tmp_path):
+def test_a_jar_test_corrects_later_rows_only_and_stands(train, flocdose, tmp_path):
     plain = train(HISTORY)[1].predict([[20, 7.2, 180]])[0]
     days = pd.to_timedelta([0, 1, 1.1, 1.2, 400], "D")
     rows = pd.DataFrame({"time": pd.Timestamp("2026-01-01") + days, "turbidity": 20, "ph": 7.2})
@@ -108,8 +108,8 @@ def test_a_jar_test_corrects_later_rows_only_and_fades(train, flocdose, tmp_path
         tmp_path / "p.csv",
     )
     found = pd.read_csv(tmp_path / "p.csv")["prediction"] - plain
-    assert found[[0, 1, 4]].tolist() == approx([0, 0, 0], abs=1e-9)
-    assert np.isnan(found[2]) and 3 < found[3] <= 6
+    assert found[[0, 1, 4]].tolist() == approx([0, 0, 6], abs=1e-4)
+    assert np.isnan(found[2]) and found[3] == approx(6, abs=1e-4)
 
 
 @pytest.mark.parametrize(

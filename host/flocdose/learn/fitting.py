@@ -1,4 +1,4 @@
-"""Fit one model: prepare the rows, run a method, make the surface safe, and learn the jar law."""
+"""Fit one model: prepare the rows, run a method, and make the surface safe."""
 
 from dataclasses import replace
 
@@ -7,12 +7,13 @@ import numpy as np
 from flocboard import VERSION
 from flocboard.quantities import BASES
 from flocdose.errors import InputError
-from flocdose.learn import cleaning, jar, outputs
+from flocdose.learn import cleaning, outputs
 from flocdose.learn.methods import method
 from flocdose.learn.options import Fit, Options
 from flocdose.learn.rules import monotonic, scaling
 from flocdose.learn.samples import Samples
 from flocdose.learn.threads import one_thread
+from flocdose.message import Message
 from flocdose.model.sugeno import Model
 from flocdose.progress import Progress, part, silent
 
@@ -23,19 +24,7 @@ def fit_samples(
     samples: Samples, options: Options = DEFAULTS, progress: Progress = silent
 ) -> tuple[Model, Fit]:
     """A safe model of these rows, and what its method reported, before it was made safe."""
-    model, found = fit_surface(samples, options, progress, for_board=True)
-    return with_jar_law(model, samples), found
-
-
-@one_thread()
-def with_jar_law(model: Model, samples: Samples) -> Model:
-    """A coagulant's model learns how far to trust a jar test. Any other stays as it is."""
-    if model.made["kind"] != "coagulant":
-        return model
-    samples = cleaning.without_slips(samples, model.output)
-    at_s, doses = samples.at_s(model.row_interval_s), model.surface(samples.readings)
-    law = jar.learn(at_s, doses, samples.reading("turbidity"), samples.observed)
-    return replace(model, jar=law)
+    return fit_surface(samples, options, progress, for_board=True)
 
 
 @one_thread()
@@ -46,7 +35,7 @@ def fit_surface(
     *,
     for_board: bool = False,
 ) -> tuple[Model, Fit]:
-    """Without the jar law. A model that is only to be scored is searched less for falls."""
+    """A model that is only to be scored is searched less for falls."""
     run, name = method(options.method), samples.target
     options = replace(options, kind=outputs.kind_of(name, options))
     if options.kind != "estimate" and samples.basis in BASES:
@@ -55,8 +44,13 @@ def fit_surface(
     output = replace(output, unit=output.unit or samples.units.get(name, ""))
     if output.unit != samples.units.get(name, "") != "":
         raise InputError(
-            f"The column {output.column} is in {samples.units[name]}, and {name} must be in "
-            f"{output.unit}. Convert the column."
+            Message(
+                "The column {0} is in {1}, and {2} must be in {3}. Convert the column.",
+                output.column,
+                samples.units[name],
+                name,
+                output.unit,
+            )
         )
     samples = cleaning.without_slips(replace(samples, notes=[]), output)
     y = samples.observed
@@ -82,7 +76,9 @@ def fit_surface(
         made={**made, "rows": len(y), **found.chosen, "medians": medians},
     )
     notes = samples.notes + [
-        f"{item.name} is {item.low:g} on every row, so the model cannot respond to it."
+        Message(
+            "{0} is {1:g} on every row, so the model cannot respond to it.", item.name, item.low
+        )
         for item in inputs
         if item.low == item.high
     ]

@@ -9,6 +9,7 @@ import numpy as np
 
 from flocdose import saving
 from flocdose.errors import InputError
+from flocdose.message import Message, command
 from flocdose.model.sugeno import ANY, FuzzySet, Input, Model, Output, Rules
 
 FORMAT = "flocdose-model"
@@ -63,27 +64,39 @@ def load(path: Path) -> Model:
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES >> 20} MB, which is too large to be a model.")
-    remedy = "Give a file that `flocdose train` or `flocdose import` wrote."
+        raise InputError(
+            Message("{0} is over {1} MB, which is too large to be a model.", path, MAX_BYTES >> 20)
+        )
+    remedy = Message("Give a file that {0} or {1} wrote.", command("train"), command("import"))
     try:
         document = json.loads(content)
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise InputError(f"{path} is not a model: its JSON breaks at {place}. {remedy}") from None
+        place = Message("line {0}, column {1}", error.lineno, error.colno)
+        raise InputError(
+            Message("{0} is not a model: its JSON breaks at {1}. {2}", path, place, remedy)
+        ) from None
     except (ValueError, RecursionError):
-        raise InputError(f"{path} is not a model: it is not JSON text. {remedy}") from None
+        raise InputError(
+            Message("{0} is not a model: it is not JSON text. {1}", path, remedy)
+        ) from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError(f"{path} is not a flocdose model. {remedy}")
+        raise InputError(Message("{0} is not a flocdose model. {1}", path, remedy))
     version = document.get("version")
     if isinstance(version, int) and version > VERSION:
         raise InputError(
-            f"{path} is in model format {version}, and this flocdose reads up to {VERSION}. "
-            "Upgrade flocdose."
+            Message(
+                "{0} is in model format {1}, and this flocdose reads up to {2}. Upgrade flocdose.",
+                path,
+                version,
+                VERSION,
+            )
         )
     try:
         return _model(validate(document))
     except ValueError as error:
-        raise InputError(f"{path} is damaged: {error}. Restore it or train it again.") from None
+        raise InputError(
+            Message("{0} is damaged: {1}. Restore it or train it again.", path, error)
+        ) from None
 
 
 def _model(document: dict[str, Any]) -> Model:

@@ -32,7 +32,7 @@ def caveats(model: Model) -> list[str]:
         notes.append(f"flocdose lowers any result above {output.ceiling:g} to that.")
     if output.steps:
         notes.append(f"flocdose rounds the result up to one of {_vector(output.steps)}.")
-    if model.jar:
+    if not model.is_estimate:
         notes.append("The correction from jar tests is not part of the fuzzy system.")
     if _has_gaps(model):
         notes.append(

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from flocboard.control import jar
 from flocboard.quantities import BASES
 from flocdose.model.sugeno import Shape, Transform
 from flocdose.strict import Strict, first_fault
@@ -13,9 +12,6 @@ from flocdose.strict import Strict, first_fault
 Name = Annotated[str, Field(min_length=1)]
 Number = Annotated[float, Field(ge=-1e100, le=1e100)]  # whose products cannot overflow
 Positive = Annotated[float, Field(ge=1e-50, le=1e100)]
-
-# Models of 0.1.0 carry these. They are kept, so that such a model's table keeps its id.
-_UNUSED_COEFFICIENTS = {"last", "release", "memory_s"}
 
 
 def _require(condition: bool, message: str) -> None:
@@ -107,10 +103,6 @@ class _Document(Strict):
                     k is None or 0 <= k < len(item.sets),
                     f"rules.{r}.if picks set {k}, which {item.name} does not have",
                 )
-        for key in sorted(self.jar.keys() - _UNUSED_COEFFICIENTS):
-            _require(key in jar.COEFFICIENTS, f"jar.{key} is not a jar-test coefficient")
-            _, low, high = jar.COEFFICIENTS[key]
-            _require(low <= self.jar[key] <= high, f"jar.{key} must be from {low:g} to {high:g}")
         return self
 
 

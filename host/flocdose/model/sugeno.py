@@ -126,12 +126,14 @@ class Rules:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A rule base with its units, its jar-test coefficients, and how it was made and scored."""
+    """A rule base with its units, and how it was made and scored."""
 
     inputs: tuple[Input, ...]
     output: Output
     rules: Rules
-    jar: Mapping[str, float] = field(default_factory=dict)
+    jar: Mapping[str, float] = field(
+        default_factory=dict
+    )  # unused, but part of a stored table's id
     row_interval_s: float = 86400.0
     made: Mapping[str, Any] = field(default_factory=dict)
     scores: Mapping[str, Any] = field(default_factory=dict)

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from flocboard.learning.keeping import MOST_TESTS
 from flocdose.errors import InputError
 from flocdose.learn import cleaning, folds, jar
-from flocdose.learn.fitting import fit_surface, with_jar_law
+from flocdose.learn.fitting import fit_surface
 from flocdose.learn.folds import Rows
 from flocdose.learn.options import Options
-from flocdose.learn.prediction import model_doses
+from flocdose.learn.prediction import doses_with_tests, model_doses
 from flocdose.learn.samples import Samples
 from flocdose.learn.scoring import verdict
 from flocdose.model.sugeno import Floats, Model
@@ -110,16 +111,14 @@ class Splits:
         return self._oldest_first(by_fold)
 
     def _with_jar_tests(self, models: Sequence[Model]) -> Floats:
-        """With the same imagined tests, from the last one before the scored rows."""
+        """With the same imagined tests, from as many before the scored rows as a board holds."""
         at_s = self.samples.at_s(models[0].row_interval_s)
         stride, by_fold = jar.rows_between_tests(at_s), []
-        for model, (learn, score) in zip(models, self.folds, strict=True):
-            law = with_jar_law(model, self.samples.take(learn)).jar
-            rows = np.arange(max(0, score[0] - 1) // stride * stride, score[-1] + 1)
-            water = self.samples.take(rows)
-            tests = np.where(rows % stride == 0, water.observed, np.nan)
-            doses = model_doses(model, water.readings)
-            doses = jar.corrected(law, at_s[rows], doses, water.reading("turbidity"), tests)
+        for model, (_, score) in zip(models, self.folds, strict=True):
+            first = max(0, (score[0] - 1) // stride + 1 - MOST_TESTS) * stride
+            rows = np.arange(first, score[-1] + 1)
+            tests = np.where(rows % stride == 0, self.samples.observed[rows], np.nan)
+            doses = doses_with_tests(model, self.samples.readings[rows], at_s[rows], tests)
             by_fold.append(doses[score - rows[0]])
         return self._oldest_first(by_fold)
 
