@@ -74,7 +74,7 @@ def test_a_stated_basis_is_passed_on(load, heading, basis):
 
 def test_files_on_different_bases_are_refused(refused):
     files = ["n,dose\n,mg/L as Al\n1,2\n", "origin,dose,basis\nboard,20,dry\n"]
-    refused("mg/L of metal in...and of dry in", files, "dose")
+    refused("mg/L of metal in..., of dry in", files, "dose")
 
 
 @pytest.mark.parametrize("cell", ["06-11 04:00", "11/06 04:00:00", "Jun 11 04:00", "11 Jun"])

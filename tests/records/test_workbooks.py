@@ -65,7 +65,7 @@ def test_sheets_are_one_series(load, refused, workbook):
     )
     records = load(path, "ph", "x")
     assert values(records, "ph") == [7, 8]
-    assert "sheet 'Notes' has no column 'ph'" in notes(records)
+    assert "sheet 'Notes' has no column for ph" in notes(records)
     assert values(load(path, "ph", sheets=["old", "Jan"]), "ph") == [9, 7]
     refused("no sheet 'Apr', only Notes, Jan", path, "ph", sheets=["Apr"])
     refused("sheet 'Notes' has no column", path, "ph", sheets=["Jan", "Notes"])
@@ -98,11 +98,11 @@ def test_files_past_the_limits_are_refused(refused, workbook, tmp_path, monkeypa
 
     monkeypatch.setattr(text, "MAX_TEXT_MB", 1)
     monkeypatch.setattr(workbooks, "MAX_WORKBOOK_MB", 1)
-    refused("is 2 MB, over the limit of 1 MB", "ph\n" + "7\n" * 1_000_000, "ph")
+    refused("holds 2 MB, over the limit of 1 MB", "ph\n" + "7\n" * 1_000_000, "ph")
     path = workbook(Log=ROWS)
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet2.xml", " " * 3_000_000)
-    refused("unpacks to 3 MB, over the limit", path, "turbidity")
+    refused("holds 3 MB, over the limit", path, "turbidity")
 
 
 def test_a_damaged_workbook_is_refused(refused, workbook):

@@ -17,6 +17,7 @@ from flocdose.compiler.files import split_name
 from flocdose.compiler.pack import open_table
 from flocdose.errors import InputError
 from flocdose.learn.samples import in_unit
+from flocdose.message import Message, flag
 from flocdose.model import files
 from flocdose.records import ReadOptions, read
 from flocdose.records.options import JAR
@@ -139,8 +140,12 @@ def read_trace(
     for name in given:
         if name not in known:
             raise InputError(
-                f"--input names {name}, which neither the model nor the site has. "
-                f"Choose from {', '.join(dict.fromkeys(known))}."
+                Message(
+                    "{0} names {1}, which neither the model nor the site has. Choose from {2}.",
+                    flag("--input"),
+                    name,
+                    ", ".join(dict.fromkeys(known)),
+                )
             )
     columns: dict[str, str | Sequence[str]] = {}
     for name in known:
@@ -153,7 +158,11 @@ def read_trace(
     records = read(paths, columns, time=time or ["time"], optional=optional, options=options)
     records = records.in_time_order()
     if records.time is None or records.time.isna().all():
-        raise InputError(f"{paths[0]} has no row with a time. Name that column with --time.")
+        raise InputError(
+            Message(
+                "{0} has no row with a time. Name that column with {1}.", paths[0], flag("--time")
+            )
+        )
     frame = {"time": records.time.to_numpy()}
     for name, values in records.values.items():
         if name in optional and values.isna().all():

@@ -13,6 +13,7 @@ from flocdose.compiler import checks, pack
 from flocdose.compiler.proof import Bounds, prove
 from flocdose.compiler.quantise import quantise
 from flocdose.errors import InputError
+from flocdose.message import Message, command
 from flocdose.model.sugeno import Floats, Model
 from flocdose.model.tolerance import TOLERANCE, error_bound
 
@@ -57,13 +58,19 @@ class Compiled:
 
 def compile_models(models: Sequence[Model]) -> Compiled:
     if not 1 <= len(models) <= unpack.MAX_OUTPUTS:
-        raise InputError(f"A table holds 1 to {unpack.MAX_OUTPUTS} models, not {len(models)}.")
+        raise InputError(
+            Message("A table holds 1 to {0} models, not {1}.", unpack.MAX_OUTPUTS, len(models))
+        )
     names = [model.output.name for model in models]
     for name in names:
         if names.count(name) > 1:
             raise InputError(
-                f"{names.count(name)} models have an output named {name}, and the board tells "
-                "outputs apart by name. Rename one by writing NAME=MODEL.json in its place."
+                Message(
+                    "{0} models have an output named {1}, and the board tells outputs apart by "
+                    "name. Rename one by writing NAME=MODEL.json in its place.",
+                    names.count(name),
+                    name,
+                )
             )
     blocks, proofs = [], []
     for model in models:
@@ -97,7 +104,7 @@ def _naming(outputs: str) -> Iterator[None]:
     try:
         yield
     except (InputError, table.TableError) as error:
-        raise InputError(f"Cannot compile {outputs}: {error}") from None
+        raise InputError(Message("Cannot compile {0}: {1}", outputs, error)) from None
 
 
 def _compile(model: Model) -> tuple[pack.Block, Proof]:
@@ -137,8 +144,12 @@ def _encode(model: Model) -> tuple[pack.Block, Bounds]:
     """The finest table that cannot overflow."""
     if not 1 <= len(model.inputs) <= unpack.MAX_INPUTS:
         raise InputError(
-            f"it has {len(model.inputs)} inputs and the board takes 1 to {unpack.MAX_INPUTS}. "
-            "`flocdose screen` shows which to leave out."
+            Message(
+                "it has {0} inputs and the board takes 1 to {1}. {2} shows which to leave out.",
+                len(model.inputs),
+                unpack.MAX_INPUTS,
+                command("screen"),
+            )
         )
     rules = model.rules
     sets = [(item.centre, item.width, item.slope) for sets in rules.sets for item in sets]
@@ -153,8 +164,11 @@ def _encode(model: Model) -> tuple[pack.Block, Bounds]:
         if not bounds.overflow:
             return pack.block(model, integers), bounds
     raise InputError(
-        f"{bounds.overflow} would overflow the board's 32 bits. A set is too narrow or steep for "
-        "its input's range, or lies far outside it. Use wider sets or a narrower range."
+        Message(
+            "{0} would overflow the board's 32 bits. A set is too narrow or steep for its input's "
+            "range, or lies far outside it. Use wider sets or a narrower range.",
+            bounds.overflow,
+        )
     )
 
 
@@ -169,9 +183,14 @@ def _measure(model: Model, surface: table.Output) -> tuple[float, int]:
     bound = error_bound(model.output)
     if not error <= bound:
         raise InputError(
-            f"the board would be {error:.3g} away from the model at {checks.place(model, where)}, "
-            f"and the limit is {bound:.3g}, {100 * TOLERANCE:g}% of the output's range. That comes "
-            "of huge consequents that cancel, or of very narrow sets. Train it with fewer rules "
-            "or more regularisation."
+            Message(
+                "the board would be {0:.3g} away from the model at {1}, and the limit is {2:.3g}, "
+                "{3:g}% of the output's range. That comes of huge consequents that cancel, or of "
+                "very narrow sets. Train it with fewer rules or more regularisation.",
+                error,
+                checks.place(model, where),
+                bound,
+                100 * TOLERANCE,
+            )
         )
     return error, points

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from flocboard.model import table
 from flocdose.errors import InputError
+from flocdose.message import Message, command, flag
 from flocdose.model import probes
 from flocdose.model.sugeno import Floats, Model
 from flocdose.model.tolerance import error_bound
@@ -56,9 +57,14 @@ def check_never_negative(model: Model) -> None:
     lowest, where = probes.extreme(model, -1)
     if lowest < -error_bound(model.output):
         raise InputError(
-            f"the dose is negative, {lowest:.4g} {model.output.unit}, at {place(model, where)}. "
-            "Correct the model or narrow its input ranges. To dose nothing there, import it "
-            "with --floor 0."
+            Message(
+                "the dose is negative, {0:.4g} {1}, at {2}. Correct the model or narrow its input "
+                "ranges. To dose nothing there, import it with {3} 0.",
+                lowest,
+                model.output.unit,
+                place(model, where),
+                flag("--floor"),
+            )
         )
 
 
@@ -68,12 +74,25 @@ def check_rises(model: Model, output: table.Output, name: str) -> float:
     size = max(fall.size, -float(np.diff(run(output, [fall.start, fall.end]))[0]))
     if size > error_bound(model.output):
         i = model.input_names.index(name)
-        held = f", at {place(model, fall.start, without=name)}" if len(model.inputs) > 1 else ""
+        held = (
+            Message(", at {0}", place(model, fall.start, without=name))
+            if len(model.inputs) > 1
+            else ""
+        )
         raise InputError(
-            f"it falls by {size:.3g} {model.output.unit} as {name} rises from "
-            f"{fall.start[i]:.4g} to {fall.end[i]:.4g}{held}, and must not. "
-            "Correct the model or, if your plant really works so, give --allow-falling to "
-            "`flocdose compile`, `train` or `import`."
+            Message(
+                "it falls by {0:.3g} {1} as {2} rises from {3:.4g} to {4:.4g}{5}, and must not. "
+                "Correct the model or, if your plant really works so, give {6} to {7}, `train` or "
+                "`import`.",
+                size,
+                model.output.unit,
+                name,
+                fall.start[i],
+                fall.end[i],
+                held,
+                flag("--allow-falling"),
+                command("compile"),
+            )
         )
     return size
 

@@ -9,6 +9,7 @@ from flocboard.quantities import DOSE
 from flocdose.compiler.build import Compiled, compile_models
 from flocdose.compiler.pack import open_table
 from flocdose.errors import InputError
+from flocdose.message import Message
 from flocdose.model import files
 from flocdose.model.sugeno import Model
 
@@ -30,18 +31,23 @@ def load_table(paths: Sequence[Path | str], *, allow_falling: bool = False) -> C
         if data.startswith(unpack.MAGIC) or (path.suffix == ".bin" and not data.startswith(b"{")):
             if len(paths) > 1 or name:
                 raise InputError(
-                    f"{path} is a compiled table, which cannot be joined or renamed. "
-                    "Give it alone, or give the MODEL.json files."
+                    Message(
+                        "{0} is a compiled table, which cannot be joined or renamed. Give it "
+                        "alone, or give the MODEL.json files.",
+                        path,
+                    )
                 )
             try:
                 return Compiled(data, open_table(data).id)
             except table.TableError as error:
-                raise InputError(f"{path}: {error}. Compile it again from its models.") from None
+                raise InputError(
+                    Message("{0}: {1}. Compile it again from its models.", path, error)
+                ) from None
         models.append(_adjusted(files.load(path), name, allow_falling))
     try:
         return compile_models(models)
     except InputError as error:
-        raise InputError(f"{', '.join(map(str, paths))}: {error}") from None
+        raise InputError(Message("{0}: {1}", ", ".join(map(str, paths)), error)) from None
 
 
 def _adjusted(model: Model, name: str, allow_falling: bool) -> Model:

@@ -9,6 +9,7 @@ from flocdose.learn.options import Options
 from flocdose.learn.outputs import kind_of
 from flocdose.learn.rules import scaling
 from flocdose.learn.samples import Samples
+from flocdose.message import Message, flag
 from flocdose.model.sugeno import Floats, Output
 from flocdose.wording import counted
 
@@ -32,24 +33,32 @@ def without_stops(samples: Samples, options: Options) -> Samples:
     if kind != "estimate" and samples.flow is not None:
         still = idle(samples.flow)
         if not still.all():  # then the plant has no working meter
-            samples = _without(samples, still, "with no flow, when the plant was stopped.")
+            samples = _without(samples, still, Message("with no flow, when the plant was stopped."))
     if kind != "coagulant" or options.zeros == "keep" or not len(samples):
         return samples
     zeros = idle(samples.observed)
     if zeros.all():
-        raise InputError(f"{samples.target} is 0 on every row. Check --target.")
+        raise InputError(
+            Message("{0} is 0 on every row. Check {1}.", samples.target, flag("--target"))
+        )
     turbidity = samples.reading("turbidity")
     if options.zeros == "auto" and turbidity is not None:
         clear = _undosed_clear_water(zeros, turbidity)
         if clear.any():
             zeros &= ~clear
             samples = samples.noting(
-                f"Kept {counted(clear.sum(), 'row')} with a dose of zero, since the plant doses "
-                f"nothing below about {turbidity[clear].max():.3g} NTU. If it was stopped on "
-                "those rows, give --zeros drop."
+                Message(
+                    "Kept {0} with a dose of zero, since the plant doses nothing below about "
+                    "{1:.3g} NTU. If it was stopped on those rows, give {2} drop.",
+                    counted(clear.sum(), "row"),
+                    turbidity[clear].max(),
+                    flag("--zeros"),
+                )
             )
-    remedy = "If the water needed none, give --zeros keep."
-    return _without(samples, zeros, f"with a dose of zero, as from a stopped plant. {remedy}")
+    remedy = Message("If the water needed none, give {0} keep.", flag("--zeros"))
+    return _without(
+        samples, zeros, Message("with a dose of zero, as from a stopped plant. {0}", remedy)
+    )
 
 
 def idle(values: Floats) -> Mask:
@@ -101,7 +110,7 @@ def copies(samples: Samples) -> Mask:
 
 def without_copies(samples: Samples) -> Samples:
     """Count a repeated row once, so that no model is scored on a row that it has learned."""
-    return _without(samples, copies(samples), "that other rows repeat exactly.")
+    return _without(samples, copies(samples), Message("that other rows repeat exactly."))
 
 
 def without_slips(samples: Samples, output: Output) -> Samples:
@@ -112,8 +121,12 @@ def without_slips(samples: Samples, output: Output) -> Samples:
     ):
         if not np.abs(values).max() < _LARGEST:
             raise InputError(
-                f"{samples.columns.get(name, name)} holds {values[np.abs(values).argmax()]:g}, "
-                "which is too large to be a measurement. Correct or blank that cell."
+                Message(
+                    "{0} holds {1:g}, which is too large to be a measurement. Correct or blank "
+                    "that cell.",
+                    samples.columns.get(name, name),
+                    values[np.abs(values).argmax()],
+                )
             )
     slips = np.any(scaling.strays(y, _SLIP_GAP), axis=0)
     if slips.any():
@@ -121,19 +134,29 @@ def without_slips(samples: Samples, output: Output) -> Samples:
     slips |= y < (-np.inf if output.floor is None else output.floor)
     slips |= y > (np.inf if output.ceiling is None else output.ceiling)
     if slips.all():
-        raise InputError(f"No row holds a possible value of {output.name}. Check --target.")
+        raise InputError(
+            Message(
+                "No row holds a possible value of {0}. Check {1}.", output.name, flag("--target")
+            )
+        )
     if not slips.any():
         return samples
     worst = y[slips][np.abs(y[slips] - np.median(y)).argmax()]
     return _without(
         samples,
         slips,
-        f"whose {output.name} looks like a typing error, such as {worst:g} where the rest run "
-        f"from {y[~slips].min():g} to {y[~slips].max():g}.",
+        Message(
+            "whose {0} looks like a typing error, such as {1:g} where the rest run from {2:g} to "
+            "{3:g}.",
+            output.name,
+            worst,
+            y[~slips].min(),
+            y[~slips].max(),
+        ),
     )
 
 
 def _without(samples: Samples, rows: Mask, why: str) -> Samples:
     if not rows.any():
         return samples
-    return samples.take(~rows).noting(f"Left out {counted(rows.sum(), 'row')} {why}")
+    return samples.take(~rows).noting(Message("Left out {0} {1}", counted(rows.sum(), "row"), why))

@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from flocdose.errors import InputError
+from flocdose.message import Message, flag
 from flocdose.model.sugeno import Rules, Shape
 
 Kind = Literal["coagulant", "chemical", "estimate"]
@@ -34,7 +35,7 @@ _BOUNDS = {
 
 def check_interval(row_interval_s: float | None) -> None:
     if row_interval_s is not None and not 0.1 <= row_interval_s <= 366 * 86400:
-        raise InputError("--row-hours must be above 0 and at most a year.")
+        raise InputError(Message("{0} must be above 0 and at most a year.", flag("--row-hours")))
 
 
 @dataclass(frozen=True)
@@ -66,17 +67,33 @@ class Options:
     def __post_init__(self) -> None:
         for name, words in _WORDS.items():
             if getattr(self, name) not in (*get_args(words), getattr(Options, name)):
-                raise InputError(f"--{name} must be one of {', '.join(get_args(words))}.")
+                raise InputError(
+                    Message(
+                        "{0} must be one of {1}.", flag(f"--{name}"), ", ".join(get_args(words))
+                    )
+                )
         for name, (low, high) in _BOUNDS.items():
             given = getattr(self, name)
             for value in () if given is None else np.ravel(given) if name == "sets" else [given]:
                 if not isinstance(value, Integral if name in _COUNTS else Real):
-                    kind = "a whole number" if name in _COUNTS else "a number"
-                    raise InputError(f"--{name} must be {kind}, not {value}.")
+                    kind = Message("a whole number") if name in _COUNTS else Message("a number")
+                    raise InputError(
+                        Message("{0} must be {1}, not {2}.", flag(f"--{name}"), kind, value)
+                    )
                 if not low <= float(value) <= high:
-                    raise InputError(f"--{name} must be from {low:g} to {high:g}, not {value:g}.")
+                    raise InputError(
+                        Message(
+                            "{0} must be from {1:g} to {2:g}, not {3:g}.",
+                            flag(f"--{name}"),
+                            low,
+                            high,
+                            value,
+                        )
+                    )
         if self.reject > self.accept:
-            raise InputError("--reject must not be above --accept.")
+            raise InputError(
+                Message("{0} must not be above {1}.", flag("--reject"), flag("--accept"))
+            )
         check_interval(self.row_interval_s)
 
 

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from flocdose.errors import InputError
 from flocdose.learn.cleaning import LEAST_ROWS, Mask
 from flocdose.learn.passage import Basin, Passage
+from flocdose.message import Message, flag, joined
 from flocdose.model.sugeno import Floats
 from flocdose.records import Records
 from flocdose.records.jar_sheets import SETTLED
@@ -34,9 +35,13 @@ def needed_doses(
     A file with no settled turbidity is taken for jar tests, and its rows stay as they are.
     """
     if not 0 < target_ntu < np.inf:
-        raise InputError("--settled-max must be above 0.")
+        raise InputError(Message("{0} must be above 0.", flag("--settled-max")))
     if records.time is None:
-        raise InputError("The basin's delay needs the time of each row. Give --time COLUMN.")
+        raise InputError(
+            Message(
+                "The basin's delay needs the time of each row. Give {0}.", flag("--time", "COLUMN")
+            )
+        )
     logged = _logged(records, records.time)
     passage = Passage(records, logged, target, inputs, basin)
     samples, left_out = passage.samples()
@@ -47,25 +52,33 @@ def needed_doses(
 
     if "turbidity" in inputs:
         clear = samples["turbidity"].to_numpy() <= target_ntu
-        samples = leave_out(clear, "of raw water that was already under the target")
+        samples = leave_out(clear, Message("of raw water that was already under the target"))
     good = samples[SETTLED].to_numpy() <= target_ntu
     _require_good(good, target_ntu, left_out)
     powers = np.where(good, POWER_BELOW, POWER_ABOVE)
     factors = (samples[SETTLED].to_numpy() / target_ntu) ** powers
     samples = samples.assign(need=samples[target] * factors.clip(1 / MOST_MOVED, MOST_MOVED))
     overdosed = _overdosed(samples, target, inputs, good)
-    samples = leave_out(overdosed, "that settled badly on far more than like water needed")
+    samples = leave_out(overdosed, Message("that settled badly on far more than like water needed"))
 
     found = samples[list(inputs)].assign(**{target: samples["need"]})
     tests = records.values.loc[~logged, [*inputs, target]]
     notes = [
-        f"The water took {duration(passage.usual_delay_s)} to reach the settled-water probe"
-        + (" at the usual flow." if passage.follows_flow else ", with no flow to follow."),
+        Message(
+            "The water took {0} to reach the settled-water probe", duration(passage.usual_delay_s)
+        )
+        + (
+            Message(" at the usual flow.")
+            if passage.follows_flow
+            else Message(", with no flow to follow.")
+        ),
         *_summary(samples, target, target_ntu, factors[~overdosed]),
         *_reasons(left_out),
     ]
     if len(tests):
-        notes.append(f"Took {counted(len(tests), 'row')} with no settled turbidity as jar tests.")
+        notes.append(
+            Message("Took {0} with no settled turbidity as jar tests.", counted(len(tests), "row"))
+        )
     return replace(
         records,
         values=pd.concat([tests, found]),
@@ -82,8 +95,12 @@ def _logged(records: Records, time: pd.Series) -> Mask:
         apart = time[files == at].sort_values().diff().median()
         if not read.any() or apart < _TESTS_APART:
             raise InputError(
-                f"{records.origins[at].name} has no readings under the heading that --settled "
-                "names. Check that heading, or leave the file out."
+                Message(
+                    "{0} has no readings under the heading that {1} names. Check that heading, or "
+                    "leave the file out.",
+                    records.origins[at].name,
+                    flag("--settled"),
+                )
             )
     return np.isin(files, files[read])
 
@@ -91,12 +108,15 @@ def _logged(records: Records, time: pd.Series) -> Mask:
 def _require_good(good: Mask, target_ntu: float, left_out: dict[str, int]) -> None:
     """Bad water alone cannot say whether it had too little or too much."""
     if good.sum() < max(LEAST_ROWS, _LEAST_GOOD * len(good)):
-        problem = (
-            f"Only {good.sum():,} of {counted(len(good), 'usable sample')} settled to "
-            f"{target_ntu:g} NTU, too few to tell too little coagulant from too much. Check "
-            "--settled-max and the basin, give a longer log, or make jar tests."
+        problem = Message(
+            "Only {0:,} of {1} settled to {2:g} NTU, too few to tell too little coagulant from "
+            "too much. Check {3} and the basin, give a longer log, or make jar tests.",
+            good.sum(),
+            counted(len(good), "usable sample"),
+            target_ntu,
+            flag("--settled-max"),
         )
-        raise InputError("\n".join([problem, *_reasons(left_out)]))
+        raise InputError(joined([problem, *_reasons(left_out)], "\n"))
 
 
 def _overdosed(samples: pd.DataFrame, target: str, inputs: Sequence[str], good: Mask) -> Mask:
@@ -113,22 +133,36 @@ def _overdosed(samples: pd.DataFrame, target: str, inputs: Sequence[str], good: 
 
 def _summary(samples: pd.DataFrame, target: str, target_ntu: float, factors: Floats) -> list[str]:
     fed, needed = samples[target].mean(), samples["need"].mean()
-    lines = [
-        f"Worked out the dose for {target_ntu:g} NTU in {counted(len(samples), 'sample')}: "
-        f"{needed:.3g} on average, where {fed:.3g} was fed."
+    lines: list[str] = [
+        Message(
+            "Worked out the dose for {0:g} NTU in {1}: {2:.3g} on average, where {3:.3g} was fed.",
+            target_ntu,
+            counted(len(samples), "sample"),
+            needed,
+            fed,
+        )
     ]
     if (above := (factors > 1).mean()) > 0.5:
         lines.append(
-            f"{above:.0%} of them settled above the target, which was taken to mean too little "
-            "coagulant. Confirm that with a jar test."
+            Message(
+                "{0:.0%} of them settled above the target, which was taken to mean too little "
+                "coagulant. Confirm that with a jar test.",
+                above,
+            )
         )
     if far := int((factors > MOST_MOVED).sum()):
         lines.append(
-            f"{counted(far, 'sample')} settled so badly that the need may be more than the "
-            f"{MOST_MOVED:g} times the dose that was learned."
+            Message(
+                "{0} settled so badly that the need may be more than the {1:g} times the dose that "
+                "was learned.",
+                counted(far, "sample"),
+                MOST_MOVED,
+            )
         )
     return lines
 
 
 def _reasons(left_out: dict[str, int]) -> list[str]:
-    return [f"Left out {counted(n, 'sample')} {why}." for why, n in left_out.items() if n]
+    return [
+        Message("Left out {0} {1}.", counted(n, "sample"), why) for why, n in left_out.items() if n
+    ]

@@ -6,6 +6,7 @@ from math import isfinite
 from flocboard.quantities import BASES, DOSE_UNIT, QUANTITIES
 from flocdose.errors import InputError
 from flocdose.learn.options import Kind, Options
+from flocdose.message import Message, flag
 from flocdose.model.sugeno import Output
 
 RISES_WITH = "turbidity"
@@ -41,16 +42,25 @@ def describe(name: str, column: str, inputs: list[str], options: Options) -> Out
     measured = _measured_in(_words(name)) if kind == "estimate" else (DOSE_UNIT, 0.0, None)
     unit, floor, ceiling = measured or (options.unit or "", None, None)
     if options.unit not in (None, unit):
-        raise InputError(f"The output {name} is always in {unit}. Leave out --output-unit.")
+        raise InputError(
+            Message(
+                "The output {0} is always in {1}. Leave out {2}.", name, unit, flag("--output-unit")
+            )
+        )
     if options.basis not in (None, *BASES):
-        raise InputError(f"--basis must be one of {', '.join(BASES)}.")
+        raise InputError(Message("{0} must be one of {1}.", flag("--basis"), ", ".join(BASES)))
     if options.basis and kind == "estimate":
         raise InputError(
-            f"--basis is for a chemical's dose, and {name} is not known as one. Leave it out, or "
-            "add --kind coagulant or --kind chemical."
+            Message(
+                "{0} is for a chemical's dose, and {1} is not known as one. Leave it out, or add "
+                "{2} coagulant or {2} chemical.",
+                flag("--basis"),
+                name,
+                flag("--kind"),
+            )
         )
     if not all(isfinite(step) and (floor is None or step >= floor) for step in options.steps):
-        raise InputError(f"--steps must be numbers that {name} can take.")
+        raise InputError(Message("{0} must be numbers that {1} can take.", flag("--steps"), name))
     rises = kind == "coagulant" and RISES_WITH in inputs and not options.allow_falling
     return Output(
         name=name,

@@ -12,6 +12,7 @@ import pandas as pd
 from flocboard.quantities import COAGULANT, DOSED_PH, OFF, SHADOW
 from flocdose.errors import InputError
 from flocdose.learn.cleaning import Mask, idle
+from flocdose.message import Message, flag
 from flocdose.model.sugeno import Floats
 from flocdose.records import Records
 from flocdose.records.jar_sheets import SETTLED
@@ -44,7 +45,9 @@ class Basin:
 
     def __post_init__(self) -> None:
         if (self.m3 is None) == (self.hours is None):
-            raise InputError("Give --basin-m3 or --basin-hours, and not both.")
+            raise InputError(
+                Message("Give {0} or {1}, and not both.", flag("--basin-m3"), flag("--basin-hours"))
+            )
 
 
 class Passage:
@@ -64,8 +67,11 @@ class Passage:
         steps_s = np.diff(self._at_s, append=self._at_s[-1])
         if (step_s := np.median(steps_s[:-1])) > _LONGEST_STEP_S:
             raise InputError(
-                f"The rows are {duration(step_s)} apart, too far to follow the water through a "
-                "basin. Leave the basin out, to learn from the rows that settled well."
+                Message(
+                    "The rows are {0} apart, too far to follow the water through a basin. Leave "
+                    "the basin out, to learn from the rows that settled well.",
+                    duration(step_s),
+                )
             )
         gaps = steps_s > _GAP_STEPS * step_s
         flow = self._flow(basin)
@@ -85,7 +91,14 @@ class Passage:
         if self.follows_flow:
             return rows[FLOW].to_numpy(float)
         if basin.m3 is not None:
-            raise InputError("--basin-m3 needs the flow. Give --flow COLUMN, or --basin-hours.")
+            raise InputError(
+                Message(
+                    "{0} needs the flow. Give {1}, or {2}.",
+                    flag("--basin-m3"),
+                    flag("--flow", "COLUMN"),
+                    flag("--basin-hours"),
+                )
+            )
         return (rows[self._target] > 0).to_numpy(float)
 
     def _is_faulty(self, records: Records, water: Floats) -> Mask:
@@ -115,21 +128,21 @@ class Passage:
         volumes = np.interp(self._seconds(readings), self._at_s, self._volumes, 0, 0)
         ntu = readings[SETTLED].to_numpy(float)
         spoilt = {
-            "at the start of the log, or within a basin's volume of a stop or a gap": (
+            Message("at the start of the log, or within a basin's volume of a stop or a gap"): (
                 (volumes < _AGES[-1]) | self._any(self._stops, volumes - 1, volumes)
             ),
-            "of water with a fault in its dose or its readings, or in Shadow": (
+            Message("of water with a fault in its dose or its readings, or in Shadow"): (
                 self._any(self._faults, volumes - _TAIL, volumes - _AGES[0])
             ),
-            "from a settled-water meter that was frozen or read zero": (
+            Message("from a settled-water meter that was frozen or read zero"): (
                 _frozen(ntu, volumes) | (ntu <= 0)
             ),
         }
         if TRIM in readings:
             doubted = readings[TRIM].isin(["blind", "doubting"]).to_numpy()
-            spoilt["from a settled-water meter that the trim did not believe"] = doubted
+            spoilt[Message("from a settled-water meter that the trim did not believe")] = doubted
         slots = np.floor(volumes * _SAMPLES_PER_VOLUME)
-        kept, left_out = np.ones(len(ntu), bool), {}
+        kept, left_out = np.ones(len(ntu), bool), dict[str, int]()
         for why, rows in spoilt.items():
             left_out[why] = len(np.setdiff1d(slots[kept], slots[kept & ~rows]))
             kept &= ~rows
@@ -168,14 +181,21 @@ class Passage:
 def _delay_s(basin: Basin, usual_m3_h: float) -> float:
     delay_s = 3600 * (basin.hours or 0 if basin.m3 is None else basin.m3 / usual_m3_h)
     if not _DELAY_S[0] <= delay_s <= _DELAY_S[1]:
-        given = "--basin-hours"
+        given: str = flag("--basin-hours")
         if basin.m3 is not None:
-            given = (
-                f"--basin-m3, and that the usual flow is {usual_m3_h:.4g} m3/h (--unit flow=...)"
+            given = Message(
+                "{0}, and that the usual flow is {1:.4g} m3/h ({2} flow=...)",
+                flag("--basin-m3"),
+                usual_m3_h,
+                flag("--unit"),
             )
         raise InputError(
-            f"The basin would hold its water for {duration(delay_s)}, and a real one holds it for "
-            f"10 minutes to 24 hours. Check {given}."
+            Message(
+                "The basin would hold its water for {0}, and a real one holds it for 10 minutes to "
+                "24 hours. Check {1}.",
+                duration(delay_s),
+                given,
+            )
         )
     return delay_s
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from flocdose.errors import InputError
 from flocdose.learn import outputs
+from flocdose.message import Message
 from flocdose.model.sugeno import Floats
 from flocdose.records.options import RUNNING
 from flocdose.records.units import HELD_IN, unit_named
@@ -106,7 +107,12 @@ def in_unit(values: Floats, given: str, wanted: str, column: str) -> Floats:
     source, target = unit_named(given), unit_named(wanted)
     if not (source and target and source.kind == target.kind and source.kind in HELD_IN.values()):
         raise InputError(
-            f"The column {column} is in {given}, and the model needs {wanted}. Convert the column."
+            Message(
+                "The column {0} is in {1}, and the model needs {2}. Convert the column.",
+                column,
+                given,
+                wanted,
+            )
         )
     factor, addend = source.to(target)
     return values * factor + addend

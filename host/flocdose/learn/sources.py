@@ -10,6 +10,7 @@ from flocdose.learn import cleaning, outcome, passage
 from flocdose.learn.options import Options
 from flocdose.learn.outputs import kind_of
 from flocdose.learn.samples import Samples
+from flocdose.message import Message, flag
 from flocdose.records import ReadOptions, Records, jar_sheets, read
 from flocdose.records.options import RUNNING
 from flocdose.wording import counted
@@ -40,24 +41,43 @@ class Source:
 
     def __post_init__(self) -> None:
         if not self.inputs:
-            raise InputError("Give at least one input, such as --input turbidity=COLUMN.")
+            raise InputError(
+                Message("Give at least one input, such as {0} turbidity=COLUMN.", flag("--input"))
+            )
         if self.name in self.inputs:
             raise InputError(
-                f"{self.name} names both the target and an input. Rename one, as in --target "
-                f"best_{self.name}={self.target}."
+                Message(
+                    "{0} names both the target and an input. Rename one, as in {1} best_{0}={2}.",
+                    self.name,
+                    flag("--target"),
+                    self.target,
+                )
             )
         if self.target.casefold() in map(str.casefold, self.inputs.values()):
             raise InputError(
-                f"The column {self.target} is both the target and an input. Leave one out."
+                Message(
+                    "The column {0} is both the target and an input. Leave one out.", self.target
+                )
             )
         if bool(self.settled) != (self.settled_max is not None) or (
             self.sample and not self.settled
         ):
-            raise InputError("Give --settled COLUMN and --settled-max NTU together.")
+            raise InputError(
+                Message(
+                    "Give {0} and {1} together.",
+                    flag("--settled", "COLUMN"),
+                    flag("--settled-max", "NTU"),
+                )
+            )
         if self.basin and (self.sample or not isinstance(self.settled, str)):
             raise InputError(
-                "A basin is for a log of settled turbidity. Give one --settled COLUMN and "
-                "--settled-max NTU with it, and no --sample."
+                Message(
+                    "A basin is for a log of settled turbidity. Give one {0} and {1} with it, and "
+                    "no {2}.",
+                    flag("--settled", "COLUMN"),
+                    flag("--settled-max", "NTU"),
+                    flag("--sample"),
+                )
             )
 
 
@@ -82,13 +102,22 @@ def read_records(source: Source, options: Options) -> Records:
         sheet = {jar_sheets.SETTLED: source.settled}
         sheet |= {jar_sheets.SAMPLE: source.sample} if source.sample else {}
     if taken := set(sheet) & {source.name, *names}:
-        raise InputError(f"--settled needs the name {taken.pop()} for itself. Choose another.")
+        raise InputError(
+            Message(
+                "{0} needs the name {1} for itself. Choose another.", flag("--settled"), taken.pop()
+            )
+        )
 
     columns: dict[str, str | Sequence[str]] = {**source.inputs, **sheet}
     if not doses:  # a board's exports call any coagulant's column "dose"
         columns[source.name] = (source.target, DOSE) if kind == "coagulant" else source.target
     if source.basin and kind != "coagulant":
-        raise InputError("Settled turbidity shows the need for a coagulant only. Check --target.")
+        raise InputError(
+            Message(
+                "Settled turbidity shows the need for a coagulant only. Check {0}.",
+                flag("--target"),
+            )
+        )
     flow = passage.FLOW if source.basin else RUNNING  # a basin needs it in m3/h
     if flow not in names and (source.flow or (is_dose and "flow" not in names)):
         columns[flow] = source.flow or _FLOW_HEADINGS
@@ -120,13 +149,19 @@ def read_records(source: Source, options: Options) -> Records:
 
 def _allowing_simulated(records: Records, allowed: bool) -> Records:
     found = [
-        f"{file} has {counted(rows, 'row')} from a simulator, and not from real water."
+        Message(
+            "{0} has {1} from a simulator, and not from real water.", file, counted(rows, "row")
+        )
         for file, rows in records.simulated.items()
     ]
     if found and not allowed:
         raise InputError(
-            f"{found[0]} Leave those out of a model that will dose a plant. To learn from them all "
-            "the same, add --simulated.",
+            Message(
+                "{0} Leave those out of a model that will dose a plant. To learn from them all the "
+                "same, add {1}.",
+                found[0],
+                flag("--simulated"),
+            ),
             "simulated",
         )
     return replace(records, notes=[*records.notes, *found])
@@ -137,11 +172,17 @@ def _check_basis(records: Records, target: str, asked: str | None) -> None:
     stated = records.bases.get(target)
     if not asked or stated in (None, asked):
         return
-    remedy = f"Give --basis {stated}, or convert the column."
+    remedy = Message("Give {0} {1}, or convert the column.", flag("--basis"), stated)
     if stated not in BASES:
-        remedy = "Convert the column (as Al2O3, times 0.529, is as metal) and its heading."
+        remedy = Message("Convert the column (as Al2O3, times 0.529, is as metal) and its heading.")
     raise InputError(
-        f"The doses under {records.columns[target]} are stated as {stated}, but --basis is "
-        f"{asked}. {remedy}",
+        Message(
+            "The doses under {0} are stated as {1}, but {2} is {3}. {4}",
+            records.columns[target],
+            stated,
+            flag("--basis"),
+            asked,
+            remedy,
+        ),
         "basis",
     )

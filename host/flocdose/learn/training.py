@@ -15,6 +15,7 @@ from flocdose.learn.scoring.splits import Splits
 from flocdose.learn.scoring.verdict import Trial, Verdict, judge
 from flocdose.learn.sources import Source, read_samples
 from flocdose.learn.threads import one_thread
+from flocdose.message import Message, command, flag, joined
 from flocdose.model.sugeno import Model
 from flocdose.progress import Progress, part, silent
 from flocdose.wording import counted
@@ -61,9 +62,13 @@ def train(source: Source, options: Options = DEFAULTS, progress: Progress = sile
     training.notes.extend(unused(options))
     if _records_fall(tried, tried_found, earlier, splits.scored):
         training.notes.append(
-            f"In these records {source.name} clearly falls, somewhere, as turbidity rises. The "
-            "model was held from falling, and fits them less well for it. Check the records; if "
-            "the plant really works so, train with --allow-falling."
+            Message(
+                "In these records {0} clearly falls, somewhere, as turbidity rises. The model was "
+                "held from falling, and fits them less well for it. Check the records; if the "
+                "plant really works so, train with {1}.",
+                source.name,
+                flag("--allow-falling"),
+            )
         )
     return training
 
@@ -71,15 +76,23 @@ def train(source: Source, options: Options = DEFAULTS, progress: Progress = sile
 def training_samples(source: Source, options: Options) -> Samples:
     if len(source.inputs) > MAX_INPUTS:
         raise InputError(
-            f"A model takes 1 to {MAX_INPUTS} inputs, not {len(source.inputs)}. `flocdose screen` "
-            "shows which are worth having."
+            Message(
+                "A model takes 1 to {0} inputs, not {1}. {2} shows which are worth having.",
+                MAX_INPUTS,
+                len(source.inputs),
+                command("screen"),
+            )
         )
     samples = read_samples(source, options)
     if len(samples) < LEAST_ROWS:
         raise InputError(
-            f"Only {counted(len(samples), 'row')} can be used, and training needs {LEAST_ROWS}, or "
-            "better 30. Add records, or leave out an input that is often blank.\n"
-            + "\n".join(samples.notes)
+            Message(
+                "Only {0} can be used, and training needs {1}, or better 30. Add records, or leave "
+                "out an input that is often blank.\n",
+                counted(len(samples), "row"),
+                LEAST_ROWS,
+            )
+            + joined(samples.notes, "\n")
         )
     return samples
 

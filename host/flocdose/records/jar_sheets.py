@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from flocdose.errors import InputError
+from flocdose.message import Message, flag
 from flocdose.records.rows import Records
 from flocdose.wording import counted
 
@@ -41,7 +42,11 @@ def best_jars(
     tested = firsts.isin(samples[measured])
     failed, untested = firsts.index[tested & ~firsts.isin(samples[good])], firsts.index[~tested]
     taken = (
-        None if len(firsts) == len(values) else "lowest such dose" if is_dose else "clearest jar"
+        None
+        if len(firsts) == len(values)
+        else Message("lowest such dose")
+        if is_dose
+        else Message("clearest jar")
     )
     found = replace(records, values=values, time=time)
     return _reduced(found, chosen, failed, untested, most_ntu, taken)
@@ -62,7 +67,7 @@ def best_columns(
         columns=records.columns | {target: ""},
     )
     failed, untested = labels[tested & ~good], labels[~tested]
-    return _reduced(found, labels[good], failed, untested, most_ntu, "lowest such dose")
+    return _reduced(found, labels[good], failed, untested, most_ntu, Message("lowest such dose"))
 
 
 def _measured(settled_ntu: pd.Series) -> pd.Series:
@@ -88,9 +93,13 @@ def refuse_raw_sheet(records: Records, target: str, inputs: Sequence[str]) -> No
     raw = ladder & (ladder.groupby(records.files(ladder.index)).transform("mean") > _LADDER_SHARE)
     if raw.any() and (raw.all() or samples[raw].nunique() > 1):
         raise InputError(
-            f"From {records.place(raw.index[raw][0])} on, each water has a ladder of doses, as on "
-            "a raw jar-test sheet. Say which jar was right, with --settled COLUMN and "
-            "--settled-max NTU."
+            Message(
+                "From {0} on, each water has a ladder of doses, as on a raw jar-test sheet. Say "
+                "which jar was right, with {1} and {2}.",
+                records.place(raw.index[raw][0]),
+                flag("--settled", "COLUMN"),
+                flag("--settled-max", "NTU"),
+            )
         )
 
 
@@ -105,8 +114,11 @@ def _samples(records: Records, inputs: Sequence[str]) -> pd.Series:
     water = records.values[list(inputs)].copy()
     if water.isna().all(axis=1).mean() >= 0.5:
         raise InputError(
-            "Most rows have no raw-water readings. If they are a sample's later jars, add --sample "
-            "COLUMN, naming a column that is filled in where each sample starts."
+            Message(
+                "Most rows have no raw-water readings. If they are a sample's later jars, add {0}, "
+                "naming a column that is filled in where each sample starts.",
+                flag("--sample", "COLUMN"),
+            )
         )
     if records.time is not None:
         water.insert(0, "", records.time.ffill(), allow_duplicates=True)
@@ -122,17 +134,30 @@ def _reduced(
     taken: str | None,
 ) -> Records:
     noun = "sample" if taken else "row"
-    said = f"Kept {counted(len(chosen), noun)} that settled to {most_ntu:g} NTU or less"
-    notes = [*records.notes, f"{said}, and took the {taken} of each." if taken else f"{said}."]
+    said = Message(
+        "Kept {0} that settled to {1:g} NTU or less", counted(len(chosen), noun), most_ntu
+    )
+    notes = [
+        *records.notes,
+        Message("{0}, and took the {1} of each.", said, taken) if taken else said + ".",
+    ]
     if len(failed):
         notes.append(
-            f"Left out {counted(len(failed), noun)} that did not, the first at "
-            f"{records.place(failed[0])}. If they were storms, the model has not learned those."
+            Message(
+                "Left out {0} that did not, the first at {1}. If they were storms, the model has "
+                "not learned those.",
+                counted(len(failed), noun),
+                records.place(failed[0]),
+            )
         )
     if len(untested):
         notes.append(
-            f"Left out {counted(len(untested), noun)} whose settled turbidity is 0 or blank, and "
-            f"so was not measured ({records.places(untested.to_numpy())})."
+            Message(
+                "Left out {0} whose settled turbidity is 0 or blank, and so was not measured "
+                "({1}).",
+                counted(len(untested), noun),
+                records.places(untested.to_numpy()),
+            )
         )
     time = None if records.time is None else records.time.loc[chosen]
     return replace(records, values=records.values.loc[chosen], time=time, notes=notes)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from flocdose.errors import InputError
+from flocdose.message import Message, flag
 from flocdose.records.options import JAR
 from flocdose.records.tables.table import Table
 from flocdose.wording import counted, duration
@@ -23,13 +24,13 @@ _MOST_CLASHES = 0.1  # of a series' times; the hour that comes twice in autumn i
 Frames = Mapping[Table, pd.DataFrame]
 
 
-def joined(
+def joined_on_time(
     frames: Frames,
     times: Mapping[Table, np.ndarray],
     leaders: Sequence[str],
     max_age_s: float | None,
     notes: list[str],
-) -> Frames:
+) -> dict[Table, pd.DataFrame]:
     """The frames that are whole, and those of the leading series with the others joined to them.
 
     The rows keep their labels. Of `leaders`, the one with the most readings leads.
@@ -37,7 +38,7 @@ def joined(
     partial = {table: frame for table, frame in frames.items() if table.partial}
     names = dict.fromkeys(name for frame in partial.values() for name in frame)
     if not (series := {name: _series(name, partial, times) for name in names}):
-        return frames
+        return dict(frames)
     lead = max(series, key=lambda name: (name in leaders and name != JAR, len(series[name])))
     rows = series.pop(lead)
     leading = {table: frame for table, frame in partial.items() if lead in frame}
@@ -45,12 +46,16 @@ def joined(
         name: own for name, own in series.items() if any(name not in f for f in leading.values())
     }
     if added:
-        notes.append(f"Joined on time, with a row for each of {len(rows):,} readings of {lead}:")
+        notes.append(
+            Message(
+                "Joined on time, with a row for each of {0:,} readings of {1}:", len(rows), lead
+            )
+        )
     columns = {}
     for name, readings in added.items():
         join = _placed if name == JAR else _held
         columns[name], note = join(readings, rows["at_s"], max_age_s)
-        notes.append(f"  {name}: {note}")
+        notes.append(Message("  {0}: {1}", name, note))
     result = {
         table: frame for table, frame in frames.items() if table in leading or not table.partial
     }
@@ -82,7 +87,12 @@ def _series(name: str, frames: Frames, times: Mapping[Table, np.ndarray]) -> pd.
     ]
     every = pd.concat(parts).rename_axis("row").reset_index().dropna(subset="at")
     if every.empty:
-        raise InputError(f"No reading of {name} has a time. Name that column with --time.", "time")
+        raise InputError(
+            Message(
+                "No reading of {0} has a time. Name that column with {1}.", name, flag("--time")
+            ),
+            "time",
+        )
     every["at_s"] = (every.pop("at") - pd.Timestamp(0)).dt.total_seconds()
     every = every.sort_values("at_s", kind="stable", ignore_index=True)
     if not every["at_s"].diff().eq(0).any():
@@ -94,9 +104,15 @@ def _series(name: str, frames: Frames, times: Mapping[Table, np.ndarray]) -> pd.
             tables[each["table"]].place(each["row"]) for each in clashes[:2].to_dict("records")
         )
         raise InputError(
-            f"{name} has different readings for one time, as at {one} and {other}, so several "
-            "series may share that name. Export one site or instrument at a time. If the time of "
-            "day is in a column of its own, give --time for it too.",
+            Message(
+                "{0} has different readings for one time, as at {1} and {2}, so several series may "
+                "share that name. Export one site or instrument at a time. If the time of day is "
+                "in a column of its own, give {3} for it too.",
+                name,
+                one,
+                other,
+                flag("--time"),
+            ),
             name,
         )
     return every
@@ -117,12 +133,14 @@ def _held(
         if usual_s >= _BY_HAND_S and (age_s[age_s <= max_age_s] <= moment_s).mean() > 0.6:
             max_age_s = moment_s
     fresh = age_s <= max_age_s
-    note = f"its latest reading, if at most {duration(max_age_s)} old."
+    note = Message("its latest reading, if at most {0} old.", duration(max_age_s))
     if not fresh.all():
         first = pd.Timestamp(rows_s[~fresh].iloc[0], unit="s")
-        note += (
-            f" Blank on {counted((~fresh).sum(), 'row')} that had none, first at "
-            f"{first:%Y-%m-%d %H:%M}. --max-age MINUTES changes the limit."
+        note += Message(
+            " Blank on {0} that had none, first at {1:%Y-%m-%d %H:%M}. {2} changes the limit.",
+            counted((~fresh).sum(), "row"),
+            first,
+            flag("--max-age", "MINUTES"),
         )
     return latest["reading"].where(fresh), note
 
@@ -136,9 +154,9 @@ def _placed(
     found, _ = _held(rows, tests["at_s"], max_age_s)
     placed = tests["reading"].groupby(found).last()
     placed.index = placed.index.astype(int)
-    note = f"{counted(len(placed), 'test')}, each on the latest row before it."
+    note = Message("{0}, each on the latest row before it.", counted(len(placed), "test"))
     if lost := len(tests) - len(placed):
-        note += f" Left out {lost:,} with no such row to itself."
+        note += Message(" Left out {0:,} with no such row to itself.", lost)
     return placed.reindex(rows_s.index), note
 
 

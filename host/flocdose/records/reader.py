@@ -10,8 +10,9 @@ import pandas as pd
 
 from flocboard.quantities import DOSE, QUANTITIES
 from flocdose.errors import InputError
+from flocdose.message import Message, flag, joined
 from flocdose.records.cells import by_distinct, quoted
-from flocdose.records.joining import joined
+from flocdose.records.joining import joined_on_time
 from flocdose.records.numbers.values import Numbers, convert, read_numbers
 from flocdose.records.options import ReadOptions
 from flocdose.records.rows import Origin, Records
@@ -21,7 +22,7 @@ from flocdose.records.tables.table import Table
 from flocdose.records.times import zones
 from flocdose.records.times.series import time_series
 from flocdose.records.units import stated_basis
-from flocdose.wording import counted
+from flocdose.wording import counted, listed
 
 
 def read(
@@ -53,7 +54,7 @@ def read(
             dropped = {error.field} & {*unasked} or {*unasked}
             others = {name: columns[name] for name in columns if name not in dropped}
             records = again(others, optional=optional, unasked={*unasked} - dropped)
-            records.notes.append(f"A column was not used. {error}")
+            records.notes.append(Message("A column was not used. {0}", error))
             return records
     wanted = [
         Wanted(name, (given,) if isinstance(given, str) else tuple(given), role, name in optional)
@@ -79,7 +80,7 @@ def read(
     units = {name: _common_unit(name, found) if found else "" for name, found in numbers.items()}
     frames = {table: _frame(table, part) for table, part in zip(tables, parts, strict=True)}
     leaders = [lead] if lead in headings else [name for name in headings if name not in optional]
-    frames = joined(frames, times, leaders, options.max_age_s, summary)
+    frames = joined_on_time(frames, times, leaders, options.max_age_s, summary)
     values = pd.concat(frames.values(), ignore_index=True)[list(headings)]
     series = None
     if dated:
@@ -104,14 +105,23 @@ def _check_request(paths: list[Path], names: Collection[str], options: ReadOptio
     if not paths:
         raise InputError("Give at least one file to read.")
     if options.max_age_s is not None and not 0 <= options.max_age_s <= 366 * 86400:
-        raise InputError("--max-age must be from 0 minutes to a year.", "max_age")
+        raise InputError(
+            Message("{0} must be from 0 minutes to a year.", flag("--max-age")), "max_age"
+        )
     resolved = [path.resolve() for path in paths]
     for at, path in enumerate(resolved):
         if path in resolved[:at]:
-            raise InputError(f"{paths[at]} is given twice. Give each file once.")
+            raise InputError(Message("{0} is given twice. Give each file once.", paths[at]))
     for name in options.units:
         if name not in (*names, "time"):
-            raise InputError(f"--unit names {name}, which is not read. Use {', '.join(names)}.")
+            raise InputError(
+                Message(
+                    "{0} names {1}, which is not read. Use {2}.",
+                    flag("--unit"),
+                    name,
+                    ", ".join(names),
+                )
+            )
 
 
 def _has_times(table: Table) -> bool:
@@ -143,8 +153,12 @@ def _common_basis(name: str, found: list[Numbers]) -> str | None:
         texts = [*column.heading.texts, *(f"as {basis}" for basis in set(marks.get("basis", ())))]
         stated |= dict.fromkeys(filter(None, map(stated_basis, texts)), column.table.sheet.name)
     if len(stated) > 1:
-        said = " and ".join(f"of {basis} in {where}" for basis, where in stated.items())
-        raise InputError(f"{name} is mg/L {said}. Convert them to one basis, or leave one out.")
+        said = joined(
+            (Message("of {0} in {1}", basis, where) for basis, where in stated.items()), ", "
+        )
+        raise InputError(
+            Message("{0} is mg/L {1}. Convert them to one basis, or leave one out.", name, said)
+        )
     return next(iter(stated), None)
 
 
@@ -154,16 +168,27 @@ def _common_unit(name: str, found: list[Numbers]) -> str:
     if words and all(np.isnan(each.values).all() for each in found):
         column, row = words[0].column, int(np.argmax(words[0].unreadable))
         raise InputError(
-            f"{column.table.place(row)}: {column.title} holds no numbers, only text such as "
-            f"{quoted(column.cells[row])}. Name the column that holds {name}.",
+            Message(
+                "{0}: {1} holds no numbers, only text such as {2}. Name the column that holds {3}.",
+                column.table.place(row),
+                column.title,
+                quoted(column.cells[row]),
+                name,
+            ),
             name,
         )
     stated = [(each, each.unit) for each in found if each.unit and not each.held]
     for each, unit in stated:
         if unit.kind != (first := stated[0][1]).kind:
             raise InputError(
-                f"{name} is in {first.label} in one file and in {unit.label} in another. Convert "
-                f"one of them, or if they are the same, give --unit {name}={first.label}.",
+                Message(
+                    "{0} is in {1} in one file and in {2} in another. Convert one of them, or if "
+                    "they are the same, give {3} {0}={1}.",
+                    name,
+                    first.label,
+                    unit.label,
+                    flag("--unit"),
+                ),
                 "units",
             )
         each.values = convert(each.values, unit, first)
@@ -172,9 +197,13 @@ def _common_unit(name: str, found: list[Numbers]) -> str:
 
 def _notes(table: Table, numbers: dict[str, Numbers]) -> list[str]:
     sheet, line = table.sheet, table.layout.line
-    where = f", under the headings on {sheet.row_word} {line}" if line > 1 else ""
+    where = (
+        Message(", under the headings on {0}", listed(sheet.row_word, [line])) if line > 1 else ""
+    )
     units = {name: column.unit_note for name, column in numbers.items()}
-    sources = [f"{n} from {c.title}{units.get(n, '')}" for n, c in table.columns.items()]
-    notes = ["; ".join(sources) + "."] * bool(sources) + table.notes
-    opening = f"Read {counted(len(table.lines), 'row')} from {sheet.name}{where}."
-    return [opening, *(f"  {note}" for note in notes)]
+    sources = [
+        Message("{0} from {1}{2}", n, c.title, units.get(n, "")) for n, c in table.columns.items()
+    ]
+    notes = [joined(sources, "; ") + "."] * bool(sources) + table.notes
+    opening = Message("Read {0} from {1}{2}.", counted(len(table.lines), "row"), sheet.name, where)
+    return [opening, *("  " + note for note in notes)]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from flocboard.quantities import DOSE, DOSE_UNIT, QUANTITIES
 from flocdose.errors import InputError
+from flocdose.message import Message
 from flocdose.records.times.zones import newest_first
 from flocdose.wording import counted, listed
 
@@ -68,11 +69,13 @@ class Records:
         for why, rows in self._faults(names):
             if (rows := rows & keep).any():
                 labels = np.sort(self.values.index[rows])
-                reasons.append(f"  {len(labels):,} with {why} ({self.places(labels)}).")
+                reasons.append(
+                    Message("  {0:,} with {1} ({2}).", len(labels), why, self.places(labels))
+                )
                 keep &= ~rows
         if not reasons:
             return self
-        total = f"Left out {(~keep).sum():,} of {counted(len(keep), 'row')}:"
+        total = Message("Left out {0:,} of {1}:", (~keep).sum(), counted(len(keep), "row"))
         return replace(self._take(np.flatnonzero(keep)), notes=[*self.notes, total, *reasons])
 
     def _refuse_copied_dates(self, time: pd.Series) -> None:
@@ -89,27 +92,35 @@ class Records:
             if own.sum() >= _FEWEST_CLASHES and own.mean() > 0.5:
                 example = rows.loc[own.idxmax()]
                 raise InputError(
-                    f"{self.origins[file].name} repeats the dates of "
-                    f"{self.origins[example['first']].name} with other values, on "
-                    f"{counted(own.sum(), 'row')} from {example['time']:%Y-%m-%d}. If it was "
-                    "copied from that one, correct its dates. Or leave it out.",
+                    Message(
+                        "{0} repeats the dates of {1} with other values, on {2} from {3:%Y-%m-%d}. "
+                        "If it was copied from that one, correct its dates. Or leave it out.",
+                        self.origins[file].name,
+                        self.origins[example["first"]].name,
+                        counted(own.sum(), "row"),
+                        example["time"],
+                    ),
                     "time",
                 )
 
     def _faults(self, names: Iterable[str]) -> Iterator[tuple[str, np.ndarray]]:
         for name in names:
             if not pd.api.types.is_numeric_dtype(self.values[name]):
-                yield f"{name} blank", (self.values[name] == "").to_numpy()
+                yield Message("{0} blank", name), (self.values[name] == "").to_numpy()
                 continue
             values = self.values[name].to_numpy()
-            yield f"{name} blank", np.isnan(values)
+            yield Message("{0} blank", name), np.isnan(values)
             unit, low, high = _PLAUSIBLE.get(name, ("", -np.inf, np.inf))
             if (outside := (values < low) | (values > high)).any():
-                bounds = f"outside {low:g} to {high:g}" if high < np.inf else f"below {low:g}"
+                bounds = (
+                    Message("outside {0:g} to {1:g}", low, high)
+                    if high < np.inf
+                    else Message("below {0:g}", low)
+                )
                 bounds += "" if name == "ph" else f" {unit}"
-                yield f"{name} {bounds}, such as {values[outside][0]:g}", outside
+                yield Message("{0} {1}, such as {2:g}", name, bounds, values[outside][0]), outside
         if self.time is not None:
-            yield "no time", self.time.isna().to_numpy()
+            yield Message("no time"), self.time.isna().to_numpy()
 
     def places(self, labels: np.ndarray, named: bool = False) -> str:
         """Their lines in the first file that has any."""
@@ -118,11 +129,11 @@ class Records:
         files = self.files(labels)
         origin, before = self.origins[files[0]], self.origins[: files[0]]
         lines = origin.lines[labels[files == files[0]] - sum(len(each.lines) for each in before)]
-        name = f"{origin.name} " * (named or len(self.origins) > 1)
+        name = origin.name + " " if named or len(self.origins) > 1 else ""
         return (
             name
             + listed(origin.row_word, lines.tolist())
-            + "; and elsewhere" * (len(lines) < len(labels))
+            + (Message("; and elsewhere") if len(lines) < len(labels) else "")
         )
 
     def _take(self, rows: np.ndarray) -> "Records":

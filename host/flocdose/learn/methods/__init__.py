@@ -10,6 +10,7 @@ from importlib import import_module
 
 from flocdose.errors import InputError
 from flocdose.learn.options import Fit, Options
+from flocdose.message import Message
 from flocdose.model.sugeno import Floats
 from flocdose.progress import Progress
 
@@ -51,6 +52,8 @@ def unused(options: Options) -> list[str]:
 
 def method(name: str) -> Method:
     if name not in METHODS:
-        raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+        raise InputError(
+            Message("There is no method {0!r}. Choose from {1}.", name, ", ".join(METHODS))
+        )
     module, function = METHODS[name].split(":")
     return getattr(import_module(f"flocdose.learn.methods.{module}"), function)

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from flocdose.errors import InputError
+from flocdose.message import Message
 from flocdose.records.files.sheets import Sheet
 from flocdose.records.files.text import text_sheet
 from flocdose.records.files.workbooks import workbook_sheets
@@ -18,14 +19,18 @@ _MOST_CONTROL_CODES = 0.02  # of the characters; a picture or an archive has fiv
 
 def open_sheets(path: Path, options: ReadOptions) -> list[Sheet]:
     if not path.is_file():
-        problem = "is not a file" if path.exists() else "does not exist"
-        raise InputError(f"{path} {problem}. Give the path of a CSV file or a workbook.")
+        problem = Message("is not a file") if path.exists() else Message("does not exist")
+        raise InputError(
+            Message("{0} {1}. Give the path of a CSV file or a workbook.", path, problem)
+        )
     with path.open("rb") as file:
         start = file.read(1024)
     if start.startswith(_WORKBOOKS):
         return workbook_sheets(path, options.sheets)
     if start.startswith(b"%PDF") or _is_binary(start):
-        raise InputError(f"{path} is not a table. Unpack it, or export it as CSV or xlsx.")
+        raise InputError(
+            Message("{0} is not a table. Unpack it, or export it as CSV or xlsx.", path)
+        )
     return [text_sheet(path, options.encoding)]
 
 

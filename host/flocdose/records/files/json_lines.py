@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from flocdose.errors import InputError
+from flocdose.message import Message
 from flocdose.records.files.sheets import BLOCK_CELLS, HEAD_ROWS, Block, Sheet
 
 MAX_KEYS = 1000
@@ -19,14 +20,18 @@ _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).r
 
 def json_sheet(name: str, pieces: Callable[[], Iterator[str]]) -> Sheet:
     if next(pieces()).lstrip().startswith("["):
-        raise InputError(f"{name} is one JSON array. Save it with one object on each line.")
+        raise InputError(
+            Message("{0} is one JSON array. Save it with one object on each line.", name)
+        )
     keys: dict[str, Any] = {}
     for piece in pieces():
         known = sum(piece.count(f'"{key}":') for key in islice(keys, 30))
         if not keys or known != piece.count('":'):
             keys |= {key: None for record in _objects(_lines(piece)) for key in record}
         if not 0 < len(keys) <= MAX_KEYS:
-            raise InputError(f"{name} is not JSON Lines: an object a line, with the same few keys.")
+            raise InputError(
+                Message("{0} is not JSON Lines: an object a line, with the same few keys.", name)
+            )
 
     def block(lines: list[str], first: int) -> Block:
         records, cells = _objects(lines), np.empty((len(lines), len(keys)), object)

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from flocdose.errors import InputError
+from flocdose.message import Message, joined
+from flocdose.wording import listed
 
 HEAD_ROWS = 1000  # the headings must be among these
 BLOCK_CELLS = 100_000
@@ -34,7 +36,7 @@ class Sheet:
     tab: str = ""  # its name in a workbook, where cells cannot shift
 
     def place(self, line: int) -> str:
-        return f"{self.name} {self.row_word} {line}"
+        return joined([self.name, listed(self.row_word, [line])])
 
     def columns(
         self,
@@ -81,11 +83,16 @@ def sheet_of(name: str, row_word: str, rows: Callable[[], Iterable[Row]], tab: s
     return Sheet(name, row_word, {"": head}, blocks, len(head) < most, tab)
 
 
-def check_size(path: Path, size: int, limit_mb: int, verb: str = "is") -> None:
+def check_size(path: Path, size: int, limit_mb: int) -> None:
     if size > limit_mb * 1e6:
         raise InputError(
-            f"{path} {verb} {size / 1e6:,.0f} MB, over the limit of {limit_mb} MB. Export a "
-            "shorter period, or only the columns you need, as CSV."
+            Message(
+                "{0} holds {1:,.0f} MB, over the limit of {2} MB. Export a shorter period, or only "
+                "the columns you need, as CSV.",
+                path,
+                size / 1e6,
+                limit_mb,
+            )
         )
 
 

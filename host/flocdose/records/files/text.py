@@ -14,6 +14,7 @@ import pandas as pd
 
 from flocdose.encoding import encoding_of
 from flocdose.errors import InputError
+from flocdose.message import Message, flag
 from flocdose.records.cells import is_value, number
 from flocdose.records.files.json_lines import json_sheet
 from flocdose.records.files.sheets import HEAD_ROWS, Block, Row, Sheet, blocks_of, check_size
@@ -38,7 +39,9 @@ def text_sheet(path: Path, encoding: str | None) -> Sheet:
         pieces = partial(pieces, unquote=True)
         head = next(pieces())
     if re.match(r"\s*<(!doctype|html|\?xml|table|meta)", head, re.I):
-        raise InputError(f"{path} is a web or XML page. Open it in a spreadsheet; save it as CSV.")
+        raise InputError(
+            Message("{0} is a web or XML page. Open it in a spreadsheet; save it as CSV.", path)
+        )
     if re.match(r'((#|//|```).*\s*)?(\[\s*)?\{\s*"', head.lstrip()[:1000]):
         return json_sheet(str(path), pieces)
 
@@ -73,7 +76,9 @@ def _pieces(path: Path, encoding: str, skip: int = 0, unquote: bool = False) -> 
             list(islice(file, skip))
             while piece := file.read(PIECE):
                 if len(rest := file.readline(PIECE)) == PIECE:
-                    raise InputError(f"{path} has a line of over {PIECE:,} characters.")
+                    raise InputError(
+                        Message("{0} has a line of over {1:,} characters.", path, PIECE)
+                    )
                 quotes, piece = piece.count('"') + rest.count('"'), piece + rest
                 for _ in range(_CELL_LINES):
                     if quotes % 2:
@@ -83,7 +88,11 @@ def _pieces(path: Path, encoding: str, skip: int = 0, unquote: bool = False) -> 
                     piece = _QUOTED_LINE.sub(lambda line: line[1].replace('""', '"'), piece)
                 yield piece.replace("\0", "").replace("\ufeff", "").removesuffix("\n") + "\n"
     except (LookupError, UnicodeError) as error:
-        raise InputError(f"{path} cannot be read with --encoding {encoding}: {error}.") from None
+        raise InputError(
+            Message(
+                "{0} cannot be read with {1} {2}: {3}.", path, flag("--encoding"), encoding, error
+            )
+        ) from None
 
 
 def _blocks(piece: str, path: Path, separator: str, line: int, width: int) -> Iterator[Block]:
@@ -111,6 +120,11 @@ def _split(text: str, path: Path, separator: str, first: int, width: int = 0) ->
         else:
             return
     raise InputError(
-        f'{path} line {line} opens a quote (") that is not closed, which hides the rows after '
-        f"it, or has a cell of over {csv.field_size_limit():,} characters. Correct that line."
+        Message(
+            '{0} line {1} opens a quote (") that is not closed, which hides the rows after it, '
+            "or has a cell of over {2:,} characters. Correct that line.",
+            path,
+            line,
+            csv.field_size_limit(),
+        )
     )

@@ -12,6 +12,7 @@ from typing import IO, Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from flocdose.errors import InputError
+from flocdose.message import Message
 from flocdose.records.files.sheets import Row, Sheet, check_size, sheet_of
 
 MAX_WORKBOOK_MB = 250  # once unpacked
@@ -30,16 +31,27 @@ def workbook_sheets(path: Path, chosen: Sequence[str]) -> list[Sheet]:
             tabs = {name: book.get_sheet_by_name(name) for name in _names(book, path, chosen)}
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise InputError(
-            f"{path} cannot be opened as a workbook ({error}). Remove any password and save it "
-            "again as xlsx or CSV. If it is a zip archive, unpack it."
+            Message(
+                "{0} cannot be opened as a workbook ({1}). Remove any password and save it again "
+                "as xlsx or CSV. If it is a zip archive, unpack it.",
+                path,
+                error,
+            )
         ) from None
-    return [sheet_of(f"{path} sheet '{t}'", "row", partial(_rows, tabs[t]), t) for t in tabs]
+    return [
+        sheet_of(Message("{0} sheet '{1}'", path, t), "row", partial(_rows, tabs[t]), t)
+        for t in tabs
+    ]
 
 
 def _names(book: CalamineWorkbook, path: Path, chosen: Sequence[str]) -> list[str]:
     names = {name.strip().casefold(): name for name in book.sheet_names}
     if absent := [name for name in chosen if name.strip().casefold() not in names]:
-        raise InputError(f"{path} has no sheet '{absent[0]}', only {', '.join(book.sheet_names)}.")
+        raise InputError(
+            Message(
+                "{0} has no sheet '{1}', only {2}.", path, absent[0], ", ".join(book.sheet_names)
+            )
+        )
     shown = [each.name for each in book.sheets_metadata if (each.typ, each.visible) == _SHOWN]
     return [names[name.strip().casefold()] for name in chosen] or shown
 
@@ -47,15 +59,21 @@ def _names(book: CalamineWorkbook, path: Path, chosen: Sequence[str]) -> list[st
 def _check_archive(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         members = archive.infolist()
-        check_size(path, sum(each.file_size for each in members), MAX_WORKBOOK_MB, "unpacks to")
+        check_size(path, sum(each.file_size for each in members), MAX_WORKBOOK_MB)
         for member in members:
             with archive.open(member) as file:  # zipfile fails if the stated size is untrue
                 sizes = list((_ods_extents if member.filename == "content.xml" else _extents)(file))
             if over := [size for size in sizes if size[0] * size[1] > MAX_SHEET_CELLS]:
                 raise InputError(
-                    f"{path} has a sheet that spans {over[-1][0]:,} rows and {over[-1][1]:,} "
-                    f"columns, over the limit of {MAX_SHEET_CELLS:,} cells. Delete any stray cell "
-                    "far from the table (Ctrl+End finds it), or save the sheet as CSV."
+                    Message(
+                        "{0} has a sheet that spans {1:,} rows and {2:,} columns, over the limit "
+                        "of {3:,} cells. Delete any stray cell far from the table (Ctrl+End finds "
+                        "it), or save the sheet as CSV.",
+                        path,
+                        over[-1][0],
+                        over[-1][1],
+                        MAX_SHEET_CELLS,
+                    )
                 )
 
 

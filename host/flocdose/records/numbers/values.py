@@ -5,6 +5,7 @@ import pandas as pd
 
 from flocboard.quantities import QUANTITIES
 from flocdose.errors import InputError
+from flocdose.message import Message, flag
 from flocdose.records.cells import Number, is_missing, number
 from flocdose.records.numbers.decimals import decimal_marks
 from flocdose.records.options import DecimalMark, ReadOptions
@@ -35,32 +36,48 @@ class Numbers:
         self, column: Column, name: str, marks: dict[str, DecimalMark | None], given: str | None
     ) -> None:
         self.column, self.name, self.marks, self.held = column, name, marks, HELD_IN.get(name)
-        heading, where = column.heading, f"{column.table.sheet.name}: {column.title}"
+        heading, where = column.heading, Message("{0}: {1}", column.table.sheet.name, column.title)
         stated: Unit | None
         if given:
-            stated, where = unit_named(given, name) or Unit(given, given), f"--unit {name}={given}"
+            stated, where = (
+                unit_named(given, name) or Unit(given, given),
+                Message("{0} {1}={2}", flag("--unit"), name, given),
+            )
         else:
             stated = heading.unit(name) or unit_above(column.table.layout, heading, name)
         if stated and self.held and stated.kind != self.held:
-            raise InputError(f"{where} {self._wrong_kind(stated)}", name)
+            raise InputError(Message("{0} {1}", where, self._wrong_kind(stated)), name)
         self.unit: Unit | None = stated
         values, flags = self._parse()
         bare = (values > -999) & (flags & _OWN_UNIT == 0)
         if not stated and self.unit and self.unit.label != self.unit.kind and bare.any():
-            why = f"has no unit, while others are in {self.unit.label}. Give --unit {name}=UNIT."
+            why = Message(
+                "has no unit, while others are in {0}. Give {1} {2}=UNIT.",
+                self.unit.label,
+                flag("--unit"),
+                name,
+            )
             raise column.refusal(bare, why, "units")
         self.unreadable, codes = flags == _UNREADABLE, _fault_codes(values, name)
         values[codes] = np.nan
-        column.note(codes, "read as blank, being a logger's fault code")
-        column.note(self.unreadable, "read as blank, not being a number")
-        column.note(flags & _BELOW > 0, "read as half that detection limit")
-        column.note(flags & _ABOVE > 0, "read as that limit")
+        column.note(codes, Message("read as blank, being a logger's fault code"))
+        column.note(self.unreadable, Message("read as blank, not being a number"))
+        column.note(flags & _BELOW > 0, Message("read as half that detection limit"))
+        column.note(flags & _ABOVE > 0, Message("read as that limit"))
         low, high, other = _LOOKS_LIKE.get(name, (0, 0, ""))
         doubtful = values[(values > low) & (values < high)]
         if not self.unit and 2 * len(doubtful) > np.isfinite(values).sum():
             raise InputError(
-                f"{where} states no unit, and readings such as {doubtful[0]:g} look more like "
-                f"{other} than {self.held}. Give --unit {name}={other} or {name}={self.held}.",
+                Message(
+                    "{0} states no unit, and readings such as {1:g} look more like {2} than {3}. "
+                    "Give {4} {5}={2} or {5}={3}.",
+                    where,
+                    doubtful[0],
+                    other,
+                    self.held,
+                    flag("--unit"),
+                    name,
+                ),
                 "units",
             )
         self.values = (
@@ -68,14 +85,15 @@ class Numbers:
         )
         if name == "turbidity":
             self.values[clean := (self.values < 0) & (self.values >= -SENSOR_ZERO_NTU)] = 0.0
-            column.note(clean, "read as 0, being a sensor's offset in clean water")
+            column.note(clean, Message("read as 0, being a sensor's offset in clean water"))
 
     @property
     def unit_note(self) -> str:
         if self.name == "ph" or not self.unit:
-            return f" (taken as {self.held})" if self.held and self.name != "ph" else ""
-        converted = self.held and self.held != self.unit.label
-        return f" ({self.unit.label}{f' converted to {self.held}' if converted else ''})"
+            return Message(" (taken as {0})", self.held) if self.held and self.name != "ph" else ""
+        if self.held and self.held != self.unit.label:
+            return Message(" ({0} converted to {1})", self.unit.label, self.held)
+        return f" ({self.unit.label})"
 
     def _parse(self) -> tuple[np.ndarray, np.ndarray]:
         codes, distinct = pd.factorize(self.column.cells)
@@ -96,25 +114,37 @@ class Numbers:
     def _value(self, found: Number, cell: str) -> tuple[float, int]:
         mark = self.marks["," if "," in cell else "."]
         if found.ambiguous and not mark:
-            fix = "Give --decimal point for the first, --decimal comma for the second."
-            why = f"in {self.column.title} could be {found.as_point:g} or {found.as_comma:g}. {fix}"
+            fix = Message(
+                "Give {0} point for the first, {0} comma for the second.", flag("--decimal")
+            )
+            why = Message(
+                "in {0} could be {1:g} or {2:g}. {3}",
+                self.column.title,
+                found.as_point,
+                found.as_comma,
+                fix,
+            )
             raise self.column.refusal(self.column.cells == cell, why, "decimal")
-        flag = {"": _PLAIN, "<": _BELOW, ">": _ABOVE}[found.limit]
-        value = found.value(mark) / (2 if flag == _BELOW else 1)
+        bound = {"": _PLAIN, "<": _BELOW, ">": _ABOVE}[found.limit]
+        value = found.value(mark) / (2 if bound == _BELOW else 1)
         if not (found.unit and (own := unit_named(found.unit, self.name))):
-            return value, flag
+            return value, bound
         if self.held and own.kind != self.held:
             raise self.column.refusal(self.column.cells == cell, self._wrong_kind(own), self.name)
         self.unit = self.unit or own
         scale, offset = own.to(self.unit)
         same_kind = own.kind == self.unit.kind
-        return (value * scale + offset, flag | _OWN_UNIT) if same_kind else (np.nan, _UNREADABLE)
+        return (value * scale + offset, bound | _OWN_UNIT) if same_kind else (np.nan, _UNREADABLE)
 
     def _wrong_kind(self, unit: Unit) -> str:
-        return (
-            f"is in {unit.label}, which does not convert to {self.held}. Choose a column that "
-            f"does, or give it another name than {self.name} to use it as a plain number. If the "
-            f"unit is wrong, state the true one, as in --unit {self.name}={self.held}."
+        return Message(
+            "is in {0}, which does not convert to {1}. Choose a column that does, or give it "
+            "another name than {2} to use it as a plain number. If the unit is wrong, state "
+            "the true one, as in {3} {2}={1}.",
+            unit.label,
+            self.held,
+            self.name,
+            flag("--unit"),
         )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from flocdose.errors import InputError
+from flocdose.message import Message
 from flocdose.records.cells import is_value
 from flocdose.records.files import open_sheets
 from flocdose.records.files.sheets import Sheet
@@ -38,27 +39,34 @@ def find_tables(
         found, problems = _layouts(sheets, wanted)
         if problems and not found and not has_tags:
             others = _other_ways(wanted, any(tagged.values())) if len(paths) > 1 else ()
-            renamed.append(problems[0])
+            renamed.append(problems[0][1])
             attempts = (_layouts(sheets, each) for each in others)
             found, problems = next((each for each in attempts if each[0]), (found, problems))
         if all(len(head) < 2 for sheet in every for head in sheet.heads.values()) and problems:
-            unread.append(f"{path} has no rows of data.")
+            unread.append(Message("{0} has no rows of data.", path))
             continue
         if problems and (not (found or has_tags) or options.sheets):
-            raise problems[0]
+            raise problems[0][1]
         own = [table for sheet, layout in found for table in _tables(sheet, layout, wanted)]
         tables += [table for table in own if len(table.lines)]
-        unread += [f"{t.sheet.name} has no rows of data." for t in own if not len(t.lines)]
-        unread += map(str, problems)
-        unread += [] if found or has_tags else [f"{path} is empty. Export or save it again."]
+        unread += [
+            Message("{0} has no rows of data.", t.sheet.name) for t in own if not len(t.lines)
+        ]
+        unread += [
+            Message("{0} has no column for {1}.", name, why.field) if why.field else str(why)
+            for name, why in problems
+        ]
+        unread += (
+            [] if found or has_tags else [Message("{0} is empty. Export or save it again.", path)]
+        )
     joined = {name for table in tables if table.partial for name in table.columns}
     for problem in lacking:
         if problem.field not in joined:
             raise problem
     if not tables:
-        raise InputError(unread[0] if unread else f"{paths[0]} has none of the tags.")
+        raise InputError(unread[0] if unread else Message("{0} has none of the tags.", paths[0]))
     if joined and (lost := [w.name for w in _required(wanted) if w.name not in joined]):
-        raise InputError(f"{paths[0]} has no readings of {lost[0]}.", lost[0])
+        raise InputError(Message("{0} has no readings of {1}.", paths[0], lost[0]), lost[0])
     # A heading that no file has is a slip, and only a board's log may join a sheet with no times.
     absent = [w for w in wanted if not any(matches(t.layout.headings, w) for t in tables)]
     absent = [w for w in absent if not (joined and w.name in (*joined, "time"))]
@@ -66,10 +74,12 @@ def find_tables(
     undated = len(timed) < len(tables) and any(w.role == "time" and not w.optional for w in wanted)
     if renamed and (any(not each.optional for each in absent) or (undated and not all(timed))):
         raise renamed[0]
-    notes += [f"Not read: {problem.split('. ')[0].rstrip('.')}." for problem in unread]
+    notes += [Message("Not read: {0}", problem) for problem in unread]
     if undated:
         name = next(table.sheet.name for table in tables if not table.times)
-        notes.append(f"{name} has no times, so all rows count as undated, in the order given.")
+        notes.append(
+            Message("{0} has no times, so all rows count as undated, in the order given.", name)
+        )
     return tables
 
 
@@ -109,8 +119,8 @@ def _other_ways(wanted: list[Wanted], beside_tags: bool) -> Iterator[list[Wanted
 
 def _layouts(
     sheets: list[Sheet], wanted: list[Wanted]
-) -> tuple[list[tuple[Sheet, Layout]], list[InputError]]:
-    """The sheets that have the columns, and what is wrong with the rest, the nearest miss first."""
+) -> tuple[list[tuple[Sheet, Layout]], list[tuple[str, InputError]]]:
+    """The sheets that have the columns, and the name and fault of each other, the nearest first."""
     layouts = [(s, with_own_times(layout)) for s in sheets if (layout := find_layout(s, wanted))]
     if all(layout.problem() or any(map(is_value, layout.names)) for _, layout in layouts):
         layouts = [_turned(sheet, layout, wanted) for sheet, layout in layouts]
@@ -118,7 +128,7 @@ def _layouts(
         if any(len(at) > 1 for at in layout.found.values()) and (why := layout.problem(sheet.name)):
             raise why
     nearest = sorted(layouts, key=lambda each: -sum(map(bool, each[1].found.values())))
-    problems = [why for sheet, layout in nearest if (why := layout.problem(sheet.name))]
+    problems = [(s.name, why) for s, layout in nearest if (why := layout.problem(s.name))]
     return [each for each in layouts if not each[1].problem()], problems
 
 

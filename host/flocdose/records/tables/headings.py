@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from flocdose.errors import InputError
+from flocdose.message import Message, flag
 from flocdose.records.cells import quoted
 from flocdose.records.options import JAR, RUNNING
 from flocdose.records.units import HELD_IN, Unit, split_heading, stated_unit
+from flocdose.wording import either
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Wanted:
 
     @property
     def option(self) -> str:
-        own = {"time": "--time COLUMN", RUNNING: "--flow COLUMN"}
+        own = {"time": flag("--time", "COLUMN"), RUNNING: flag("--flow", "COLUMN")}
         return own.get(self.name, f"{self.name}=COLUMN")
 
 
@@ -109,7 +111,7 @@ def own_name(headings: Sequence[Heading], at: int) -> str:
     return next(alone, f"{own.title}#{[each.title for each in headings[:at]].count(own.title) + 1}")
 
 
-def not_found(headings: Sequence[Heading], wanted: Wanted, noun: str = "column") -> str:
+def not_found(headings: Sequence[Heading], wanted: Wanted, tags: bool = False) -> str:
     """The end of a message that starts with a file's name."""
     titles = list(dict.fromkeys(heading.title for heading in headings if heading.title))
     sought = key(wanted.candidates[0])
@@ -121,19 +123,25 @@ def not_found(headings: Sequence[Heading], wanted: Wanted, noun: str = "column")
     near = sorted((t for t in titles[:500] if likeness(t) >= 0.6), key=likeness, reverse=True)[:6]
     shown = near or titles[:25]
     listed = ", ".join(map(quoted, shown)) + ("" if near or shown == titles else ", ...")
-    message = f"has no {noun} {' or '.join(map(quoted, dict.fromkeys(wanted.candidates)))}. "
-    message += f"{'The nearest are' if near else 'It has'} {listed}. "
+    names = either(map(quoted, dict.fromkeys(wanted.candidates)))
+    message = Message("has no tag {0}. ", names) if tags else Message("has no column {0}. ", names)
+    message += Message("The nearest are {0}. ", listed) if near else Message("It has {0}. ", listed)
     if not "".join(wanted.candidates).isascii():
-        message += "If those look garbled, give --encoding. "
-    return message + f"Name the right one with {wanted.option.replace('COLUMN', noun.upper())}."
+        message += Message("If those look garbled, give {0}. ", flag("--encoding"))
+    return message + Message(
+        "Name the right one with {0}.", f"{wanted.name}=TAG" if tags else wanted.option
+    )
 
 
 def ambiguous(headings: Sequence[Heading], wanted: Wanted, found: Sequence[int]) -> str:
     """The end of a message that starts with a file's name."""
     choices = [own_name(headings, at) for at in found]
-    return (
-        f"has {len(found)} columns that could be {wanted.name}. With {wanted.option}, name one "
-        f"of {', '.join(map(quoted, choices))} (counted from the left)."
+    return Message(
+        "has {0} columns that could be {1}. With {2}, name one of {3} (counted from the left).",
+        len(found),
+        wanted.name,
+        wanted.option,
+        ", ".join(map(quoted, choices)),
     )
 
 
@@ -147,7 +155,12 @@ def refuse_shared(
             for at in positions:
                 if (other := taken.setdefault(at, wanted.name)) != wanted.name:
                     raise InputError(
-                        f"{sheet}: {quoted(headings[at].title)} cannot be both {other} and "
-                        f"{wanted.name}. Choose a column for each.",
+                        Message(
+                            "{0}: {1} cannot be both {2} and {3}. Choose a column for each.",
+                            sheet,
+                            quoted(headings[at].title),
+                            other,
+                            wanted.name,
+                        ),
                         wanted.name,
                     )

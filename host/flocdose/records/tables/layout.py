@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise, takewhile, zip_longest
 
 from flocdose.errors import InputError
+from flocdose.message import Message
 from flocdose.records.cells import LONGEST, is_time, is_value, is_words
 from flocdose.records.files.sheets import Row, Sheet
 from flocdose.records.tables.headings import Heading, Wanted, ambiguous, matches, not_found
@@ -50,14 +51,20 @@ class Layout:
         """Why the wanted columns cannot be read from the sheet of that name."""
         for wanted, found in self.found.items():
             if len(found) > 1:
-                return InputError(f"{sheet} {ambiguous(self.headings, wanted, found)}", wanted.name)
+                return InputError(
+                    Message("{0} {1}", sheet, ambiguous(self.headings, wanted, found)), wanted.name
+                )
             if not found and not wanted.optional:
-                return InputError(f"{sheet} {self._why_absent(wanted)}", wanted.name)
-        return None if any(self.found.values()) else InputError(f"{sheet} has none of the columns.")
+                return InputError(Message("{0} {1}", sheet, self._why_absent(wanted)), wanted.name)
+        return (
+            None
+            if any(self.found.values())
+            else InputError(Message("{0} has none of the columns.", sheet))
+        )
 
     def _why_absent(self, wanted: Wanted) -> str:
         if not any(is_words(heading.title) for heading in self.headings):
-            return "has no row of column names. Add one above the data."
+            return Message("has no row of column names. Add one above the data.")
         return not_found(self.headings, wanted)
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from flocdose.message import Message
 from flocdose.records.files.sheets import Sheet
 from flocdose.records.tables.column_kinds import date_columns, value_columns, with_clock
 from flocdose.records.tables.headings import TIME, Heading, Wanted
@@ -52,14 +53,16 @@ def own_time_tables(sheet: Sheet, layout: Layout) -> list[Table]:
             groups[layout.own_times[at]][wanted] = at
     for dates, found in groups.items():
         found |= {replace(TIME, candidates=(str(at),)): at for at in with_clock(layout, dates)}
-    positions = {at for found in groups.values() for at in needed(layout, found)}
-    lines, cells, shifted = sheet.columns(*layout.body, positions)
+    every = {at for found in groups.values() for at in needed(layout, found)}
+    lines, cells, shifted = sheet.columns(*layout.body, every)
     tables = []
     for dates, found in groups.items():
         rows = cells[dates] != ""
         table = Table(sheet, layout, lines, partial=True)
         readings = [cells[at] != "" for wanted, at in found.items() if wanted.role != "time"]
-        table.note(np.any(readings, axis=0) & ~rows, "left out for having no time", "reading")
+        table.note(
+            np.any(readings, axis=0) & ~rows, Message("left out for having no time"), "reading"
+        )
         table.note_shifted(shifted)
         table.lines = lines[rows]
         own = {at: cells[at][rows] for at in needed(layout, found)}

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from flocdose.message import Message
 from flocdose.records.cells import by_distinct, quoted
 from flocdose.records.tables.headings import key
 from flocdose.records.tables.table import Column
@@ -13,8 +14,8 @@ from flocdose.records.tables.table import Column
 # Headings, without case or punctuation, by what a 1 or a True under them means.
 _TRUE_IS_GOOD = re.compile(r"(is)?(good|valid|validity|ok|gultig|valido)")
 _TRUE_IS_BAD = re.compile(r"(is)?(bad|invalid|questionable)")
-_CODED = re.compile(r".*(quality(code|flag)?|statuscode|calidad|qualita?e?t?)|qual|qc(flag)?")
-_WORDED = re.compile(r".*(status(identifier)?|estado)|flag|qualifier")
+_CODED = re.compile(r".*(quality(code|flag)?|statuscode|calidad|qualita?e?t?)")
+_WORDED = re.compile(r".*(status(identifier)?|estado)|flag|qual|qualifier|qc(flag)?")
 
 _TRUE, _FALSE = ("1", "-1", "true", "yes", "y"), ("0", "false", "no", "n")
 _BAD_WORDS = re.compile(
@@ -47,7 +48,9 @@ def blank_bad(
     bad_flags = _bad_flags(_kind(title), counts)
     bad = by_distinct(bad_flags.__contains__, flags, bool) & (column.cells != "")
     if bad.any():
-        why = f"read as blank, since {quoted(title)} says {quoted(flags[np.argmax(bad)])}"
+        why = Message(
+            "read as blank, since {0} says {1}", quoted(title), quoted(flags[np.argmax(bad)])
+        )
         column.table.note(bad, why, "reading", f"{column.title}: ")
         column.cells = np.where(bad, "", column.cells)
 
@@ -61,9 +64,9 @@ def _bad_flags(kind: re.Pattern[str] | None, counts: Mapping[str, int]) -> set[s
     codes = {flag: code for flag in counts if (code := _code(flag)) is not None}
     if any(code in _OPC_GOOD for code in codes.values()):
         return bad | {flag for flag, code in codes.items() if code % 256 not in _OPC_GOOD}
-    if codes and kind is _CODED:
+    usual = codes.get(max(counts, key=counts.__getitem__, default=""))
+    if kind is _CODED and usual is not None:
         # Makers disagree on whether 0 is good or bad, but a plant's readings are mostly good.
-        usual = codes[max(codes, key=counts.__getitem__)]
         return bad | {flag for flag, code in codes.items() if code != usual}
     return bad
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from flocdose.errors import InputError
+from flocdose.message import Message
 from flocdose.records.cells import LONGEST, by_distinct, is_time, is_value, is_words
 from flocdose.records.files.json_lines import BROKEN
 from flocdose.records.files.sheets import Block, Sheet
@@ -23,7 +24,7 @@ _SUMMARY = re.compile(
 _FOOT, _LETTERS = 10, re.compile(r"%|[^\W\d]{2}")
 
 # What a row can be. A doubtful row is data unless only such rows follow it.
-DATA, DOUBTFUL, SHIFTED, TOTALS = "data", "doubtful", "shifted", "of totals or averages"
+DATA, DOUBTFUL, SHIFTED, TOTALS = "data", "doubtful", "shifted", Message("of totals or averages")
 
 
 class RowKinds:
@@ -70,33 +71,37 @@ class RowKinds:
             if self.single and len(row) == 1 and not self.sheet.tab:
                 return DATA  # written as "", which is how a program says that a value is missing
             gap = self.single or (self.bare and len(row) > 1 and not self.sheet.tab)
-            return DOUBTFUL if gap else "with nothing in"
+            return DOUBTFUL if gap else Message("with nothing in")
         if cells == (BROKEN,):
-            return "without a whole JSON object"
+            return Message("without a whole JSON object")
         if cells in self.preamble or self._adds_headings(cells):
-            return "repeating the headings"
+            return Message("repeating the headings")
         words = [at for at, cell in enumerate(cells) if is_words(cell)]
         values = [at for at, cell in enumerate(cells) if is_value(cell)]
         if len(words) > 1 and not values and self._repeats_headings(cells, words):
-            return "repeating the headings"
+            return Message("repeating the headings")
         readings = any(at in self.roles for at in values)
         if len(words) == 1 and not values:
             self.layout.remarks.append(cells)
         # In a column of names, "#2 north" is a sample.
         named = readings and not self.numeric[0] and re.match(r"#\d", cells[0])
         if 0 in words and re.match(r"(#|//)(?!\s*\d+$)", cells[0]) and not named:
-            return "of remarks"
+            return Message("of remarks")
         if self._is_summary(cells, line):
             return TOTALS
         labelled = bool(set(self.keys) & {*words}) and not set(self.keys) & {*values}
         if not values:
             self._refuse_new_headings(cells, words, line)
             short = len(row) < self.width and not self.single
-            return DATA if not words else "of remarks" if short or labelled else DOUBTFUL
+            return DATA if not words else Message("of remarks") if short or labelled else DOUBTFUL
         if labelled and len(cells) > 2:
-            return "with a label in place of a time or a sample's number"
+            return Message("with a label in place of a time or a sample's number")
         if self._is_shifted(row, cells):
-            return "of remarks" if self.first in words and self.numeric[self.first] else SHIFTED
+            return (
+                Message("of remarks")
+                if self.first in words and self.numeric[self.first]
+                else SHIFTED
+            )
         if labelled or (self.first in words and len(row) < self.width):
             return DOUBTFUL if len(cells) <= 2 or not readings else DATA
         if len(cells) == 1 and not self.single and (len(row) == 1 or len(cells[0].split()) > 4):
@@ -141,8 +146,11 @@ class RowKinds:
         again = all(matches(headings, each) for each, found in self.layout.found.items() if found)
         if again or any(unit_named(cells[at]) for at in misplaced):
             raise InputError(
-                f"{self.sheet.place(line)} starts a second table, with other columns or units. "
-                "Save each table as its own file or sheet, and give them all."
+                Message(
+                    "{0} starts a second table, with other columns or units. Save each table as "
+                    "its own file or sheet, and give them all.",
+                    self.sheet.place(line),
+                )
             )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from flocdose.message import Message
 from flocdose.records.cells import by_distinct, is_value
 from flocdose.records.files.sheets import Sheet
 from flocdose.records.tables import quality
@@ -26,7 +27,7 @@ def sample_table(sheet: Sheet, layout: Layout) -> Table:
     positions = {kinds.first, *kinds.keys, *marked.values(), *needed(layout, found)}
     lines, cells, by_kind = _gather(kinds, positions)
     end = np.flatnonzero(~np.isin(lines, by_kind.pop(DOUBTFUL, []))).max(initial=-1) + 1
-    by_kind["below the table"] = lines[end:].tolist()
+    by_kind[Message("below the table")] = lines[end:].tolist()
     lines, cells = lines[:end], {at: own[:end] for at, own in cells.items()}
     if (totals := _totals(kinds, lines, cells)).any():
         by_kind[TOTALS] = sorted(by_kind[TOTALS] + lines[totals].tolist())
@@ -39,7 +40,9 @@ def sample_table(sheet: Sheet, layout: Layout) -> Table:
     word = sheet.row_word
     for why, own in by_kind.items():
         if own and why != DATA:
-            table.notes.append(f"Skipped {counted(len(own), word)} {why} ({listed(word, own)}).")
+            table.notes.append(
+                Message("Skipped {0} {1} ({2}).", counted(len(own), word), why, listed(word, own))
+            )
     return table
 
 

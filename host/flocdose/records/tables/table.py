@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from flocdose.errors import InputError
+from flocdose.message import Message
 from flocdose.records.cells import quoted
 from flocdose.records.files.sheets import Sheet
 from flocdose.records.tables.headings import Heading, Wanted
@@ -26,11 +27,13 @@ class Column:
     def refusal(self, rows: np.ndarray, why: str, field: str | None = None) -> InputError:
         """An error about the first of the cells that are marked."""
         row = int(np.argmax(rows))
-        return InputError(f"{self.table.place(row)}: {quoted(self.cells[row])} {why}", field)
+        return InputError(
+            Message("{0}: {1} {2}", self.table.place(row), quoted(self.cells[row]), why), field
+        )
 
     def note(self, rows: np.ndarray, what: str) -> None:
         example = quoted(self.cells[np.argmax(rows)])
-        self.table.note(rows, f"such as {example} {what}", "cell", f"{self.title}: ")
+        self.table.note(rows, Message("such as {0} {1}", example, what), "cell", f"{self.title}: ")
 
 
 @dataclass(eq=False)
@@ -66,14 +69,19 @@ class Table:
         """Say what was done with the rows that are marked."""
         if lines := self.lines[rows].tolist():
             where = listed(self.sheet.row_word, lines)
-            self.notes.append(f"{opening}{counted(len(lines), noun)} {what} ({where}).")
+            self.notes.append(
+                Message("{0}{1} {2} ({3}).", opening, counted(len(lines), noun), what, where)
+            )
 
     def note_shifted(self, shifted: np.ndarray) -> None:
         """Wider rows are left blank, unless they are scattered widely or come first."""
         starts = np.flatnonzero(np.diff(shifted.astype(int), prepend=0) == 1)
         if len(starts) > max(1, len(shifted) / 20) or (0 in starts and shifted.mean() > 0.05):
             raise InputError(
-                f"{self.place(starts[0])} has more cells than there are headings. If its numbers "
-                "or remarks hold the separator, put them in quotes or save the file as xlsx."
+                Message(
+                    "{0} has more cells than there are headings. If its numbers or remarks hold "
+                    "the separator, put them in quotes or save the file as xlsx.",
+                    self.place(starts[0]),
+                )
             )
-        self.note(shifted, "read as blank for having more cells than there are headings")
+        self.note(shifted, Message("read as blank for having more cells than there are headings"))

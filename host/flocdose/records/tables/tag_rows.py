@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from flocdose.errors import InputError
+from flocdose.message import Message, flag
 from flocdose.records.cells import quoted
 from flocdose.records.files.sheets import Block, Sheet
 from flocdose.records.tables import quality
@@ -57,7 +58,9 @@ class TagRows:
             if series[0] and series[0] != self.layout.names[self.at.names[0]]:
                 numbers[codes[row]] = self.numbers.setdefault(series, len(self.numbers))
         if len(self.numbers) > MAX_TAGS:
-            raise InputError(f"{self.sheet.name} has over {MAX_TAGS:,} tags. Export fewer.")
+            raise InputError(
+                Message("{0} has over {1:,} tags. Export fewer.", self.sheet.name, MAX_TAGS)
+            )
         for at in self.at.quality:
             counts = pd.Series(block.cells[:, at], dtype=object).value_counts()
             self.flags.setdefault(at, Counter()).update(counts.to_dict())
@@ -93,12 +96,12 @@ def tag_rows(sheet: Sheet, wanted: Sequence[Wanted]) -> TagRows | None:
         return None
     if not at.times or len(at.values) > 1:
         lack = (
-            "several columns could hold their readings. Head the right one Value"
+            Message("several columns could hold their readings. Head the right one Value")
             if at.times
-            else "no times to join them on. Name that column with --time"
+            else Message("no times to join them on. Name that column with {0}", flag("--time"))
         )
         tags = quoted(layout.names[at.names[0]])
-        raise InputError(f"{sheet.name} has tags under {tags}, but {lack}.")
+        raise InputError(Message("{0} has tags under {1}, but {2}.", sheet.name, tags, lack))
     return rows
 
 
@@ -114,8 +117,15 @@ def tag_tables(rows: TagRows, wanted: Sequence[Wanted]) -> tuple[list[Table], li
     for each in (each for each in wanted if len(found[each]) > 1):
         choices = _listed([_full_name(headings[number]) for number in found[each]])
         raise InputError(
-            f"{sheet.name} has {len(found[each])} series that could be {each.name}, told apart by "
-            f"{_naming_columns(rows, found[each])}. With {each.name}=TAG, name one of {choices}.",
+            Message(
+                "{0} has {1} series that could be {2}, told apart by {3}. With {2}=TAG, name one "
+                "of {4}.",
+                sheet.name,
+                len(found[each]),
+                each.name,
+                _naming_columns(rows, found[each]),
+                choices,
+            ),
             each.name,
         )
     refuse_shared(sheet.name, headings, found)
@@ -131,11 +141,14 @@ def tag_tables(rows: TagRows, wanted: Sequence[Wanted]) -> tuple[list[Table], li
         tables.append(table)
     used = {own[0] for own in found.values() if own}
     if tables and (others := [_full_name(h) for n, h in enumerate(headings) if n not in used]):
-        tables[-1].notes.append(f"Left out {counted(len(others), 'other tag')}: {_listed(others)}.")
+        tables[-1].notes.append(
+            Message("Left out {0}: {1}.", counted(len(others), "other tag"), _listed(others))
+        )
     named = [Heading(_full_name(heading)) for heading in headings]
     lacking = [each for each in wanted if not found[each] and not each.optional]
     return tables, [
-        InputError(f"{sheet.name} {not_found(named, w, 'tag')}", w.name) for w in lacking
+        InputError(Message("{0} {1}", sheet.name, not_found(named, w, tags=True)), w.name)
+        for w in lacking
     ]
 
 
@@ -196,9 +209,16 @@ def _add_readings(
 def _mixed(rows: TagRows, wanted: Wanted, at: int) -> InputError:
     names = [_full_name(heading) for heading in rows.headings()]
     return InputError(
-        f"{rows.sheet.name}: {quoted(rows.layout.names[at])} holds the readings of "
-        f"{len(names):,} series, told apart by {_naming_columns(rows, range(len(names)))}. With "
-        f"{wanted.name}=TAG, name one of {_listed(names)}.",
+        Message(
+            "{0}: {1} holds the readings of {2:,} series, told apart by {3}. With {4}=TAG, name "
+            "one of {5}.",
+            rows.sheet.name,
+            quoted(rows.layout.names[at]),
+            len(names),
+            _naming_columns(rows, range(len(names))),
+            wanted.name,
+            _listed(names),
+        ),
         wanted.name,
     )
 

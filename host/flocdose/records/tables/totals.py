@@ -1,6 +1,6 @@
 """Find totals by their arithmetic, where their labels do not give them away or they have none."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ _MOST_ROWS = 8
 _FEWEST_SAMPLES = 5
 _DIGITS_FOR_EACH, _DIGITS_IN_ALL = 3, 5  # in a row of one number or of more, not to fit by chance
 _NOT_A_SAMPLE = {"sum", "mean", "count", "std"}  # a sample may well be the least or the greatest
-_FIGURES = {
+_FIGURES: dict[str, Callable[[np.ndarray], float]] = {
     "sum": np.sum,
     "mean": np.mean,
     "count": len,
@@ -83,7 +83,7 @@ class Totals:
 
     def _fitting(self, stretch: np.ndarray, row: int) -> set[str]:
         """The figures that every number in a row equals, to the places that it is written to."""
-        names, varies, written = set(_FIGURES), False, []
+        names, varies, written = set(_FIGURES), False, list[str]()
         for cells, values in zip(self._readings, self._values, strict=True):
             above = values[stretch][~np.isnan(values[stretch])]
             if not np.isnan(values[row]) and len(above) > 1:

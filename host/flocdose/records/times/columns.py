@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from flocdose.message import Message, flag
 from flocdose.records.options import DateOrder, ReadOptions
 from flocdose.records.tables.headings import Heading
 from flocdose.records.tables.table import Column
@@ -24,12 +25,25 @@ from flocdose.records.times.spelling import (
 )
 from flocdose.records.times.zones import NO_ZONE, offset_min
 
-_NO_YEAR = 'a whole date: it has no year. Add one, or give a --time-format such as "%m-%d %H:%M"'
-_CLOCK_ONLY = "a date. If that is apart, give --time for each; for elapsed times, --unit time=s"
-_DATE_LINES = "a date. The dates stand on lines of their own among the rows: give them a column"
-_NOT_A_DATE = (
-    "a date such as 2024-01-31 13:30. Check --time and --date-order, or spell it out with "
-    "--time-format. For elapsed times, give their unit, as in --unit time=s"
+_NO_YEAR = Message(
+    'a whole date: it has no year. Add one, or give a {0} such as "%m-%d %H:%M"',
+    flag("--time-format"),
+)
+_CLOCK_ONLY = Message(
+    "a date. If that is apart, give {0} for each; for elapsed times, {1} time=s",
+    flag("--time"),
+    flag("--unit"),
+)
+_DATE_LINES = Message(
+    "a date. The dates stand on lines of their own among the rows: give them a column"
+)
+_NOT_A_DATE = Message(
+    "a date such as 2024-01-31 13:30. Check {0} and {1}, or spell it out with {2}. For elapsed "
+    "times, give their unit, as in {3} time=s",
+    flag("--time"),
+    flag("--date-order"),
+    flag("--time-format"),
+    flag("--unit"),
 )
 
 
@@ -71,7 +85,7 @@ def _dated_by_sheet(own: Written) -> list[Written]:
     table, cells = own.column.table, own.column.cells
     tab, heading = (
         table.sheet.tab.replace("_", "-").strip(" ."),
-        Heading("the sheet's name or title"),
+        Heading(Message("the sheet's name or title")),
     )
     year = next(iter(re.findall(r"\d([-/.])\d", tab)), " ") + str(NO_YEAR)
     if month_named(tab.rstrip("-0123456789 ")) and not re.search(r"(?<!\d)\d\d?$", tab):
@@ -81,7 +95,7 @@ def _dated_by_sheet(own: Written) -> list[Written]:
         dates, clocks = [np.full(len(cells), name, object) for name in names], [own]
     for each in dates:
         if ((written := split(Column(table, heading, each))).form >= YMD).mean() > 0.75:
-            table.notes.append(f"The date is from {heading.text}.")
+            table.notes.append(Message("The date is from {0}.", heading.text))
             written.yearless = each is dates[-1]
             return [written, *clocks]
     return [own]
@@ -92,16 +106,18 @@ def _add_clock(written: Written, clock: Written) -> None:
     numbers = bare_numbers(clock)
     clock_ms = np.where(clock.form >= NO_DATE, np.maximum(clock.clock_ms, 0), -1)
     written.clock_ms = clock_ms = np.where(np.isnan(numbers), clock_ms, clocks_from(numbers))
-    _refuse_if_mostly(clock, clock_ms < 0, "a time of day such as 13:30 or 1330")
+    _refuse_if_mostly(clock, clock_ms < 0, Message("a time of day such as 13:30 or 1330"))
     untimed = (clock_ms < 0) & (written.form >= YMD) & (clock_ms >= 0).any()
-    clock.column.note(untimed, "gave no time of day, so the row has no time")
+    clock.column.note(untimed, Message("gave no time of day, so the row has no time"))
     written.form[untimed] = BLANK
     written.zone_min = np.where(clock.zone_min == NO_ZONE, written.zone_min, clock.zone_min)
 
 
 def _refuse_if_mostly(written: Written, bad: np.ndarray, expected: str) -> None:
     if (bad := bad & (written.form != BLANK)).sum() > (written.form != BLANK).sum() / 4:
-        raise written.column.refusal(bad, f"in {written.column.title} is not {expected}.", "time")
+        raise written.column.refusal(
+            bad, Message("in {0} is not {1}.", written.column.title, expected), "time"
+        )
 
 
 def read_times(written: Written, order: DateOrder | None) -> np.ndarray:
@@ -113,12 +129,14 @@ def read_times(written: Written, order: DateOrder | None) -> np.ndarray:
     bad = np.isnat(days) & ~np.isin(written.form, (BLANK, NO_DATE))
     yearless = re.match(r"\s*\w{1,3}[-/. ]\w{1,3}\.?(\s+\d+:|$)", column.cells[np.argmax(bad)])
     _refuse_if_mostly(written, bad, _NO_YEAR if yearless else _NOT_A_DATE)
-    column.note(bad, "read as blank, not being a date")
+    column.note(bad, Message("read as blank, not being a date"))
     undated = np.isnat(days) & ~bad  # people write the date once for each day, or merge its cells
     undated &= timed if timed.any() or undated.mean() < 0.3 else True
     days = days[np.maximum.accumulate(np.where(undated, 0, np.arange(len(days))))]
-    table.note(undated & ~np.isnat(days), "with no date took the date above")
+    table.note(undated & ~np.isnat(days), Message("with no date took the date above"))
     times = days.astype("M8[ms]") + np.maximum(written.clock_ms, 0).astype("m8[ms]")
     moved = past_midnight(days, times)
-    table.note(moved, "after midnight moved to the next date, as the log's day runs past it")
+    table.note(
+        moved, Message("after midnight moved to the next date, as the log's day runs past it")
+    )
     return np.asarray(times + moved.astype("m8[D]"))

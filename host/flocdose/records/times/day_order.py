@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from flocdose.errors import InputError
+from flocdose.message import Message, flag
 from flocdose.records.cells import quoted
 from flocdose.records.options import DateOrder
 from flocdose.records.times.spelling import EITHER, NAMED_DMY, YMD, Written
 
-_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_NAMES = {"dmy": Message("day first"), "mdy": Message("month first"), "ymd": Message("year first")}
 _FORMATS: dict[DateOrder, str] = {
     "mdy": r"\bm+[-/.]d+[-/.]y+\b",
     "dmy": r"\b(d+[-/.]m+[-/.][ya]+|t+\.m+\.j+|j+/m+/a+)\b",
@@ -47,9 +48,15 @@ def evident_order(written: Written) -> DateOrder | None:
     if len(day_first) and len(month_first):
         one, other = day_first[0], month_first[0]
         raise InputError(
-            f"{column.table.place(one)} has the day first ({quoted(column.cells[one])}), but "
-            f"{column.table.place(other)} has the month first ({quoted(column.cells[other])}). "
-            "Correct the wrong dates, or give --date-order dmy or mdy to leave them blank.",
+            Message(
+                "{0} has the day first ({1}), but {2} has the month first ({3}). Correct the wrong "
+                "dates, or give {4} dmy or mdy to leave them blank.",
+                column.table.place(one),
+                quoted(column.cells[one]),
+                column.table.place(other),
+                quoted(column.cells[other]),
+                flag("--date-order"),
+            ),
             "date_order",
         )
     return "dmy" if len(day_first) else "mdy" if len(month_first) else stated
@@ -63,22 +70,24 @@ def _stated_order(text: str) -> DateOrder | None:
 def read_days(written: Written, order: DateOrder | None) -> np.ndarray:
     form, parts, either = written.form, written.parts, written.form == EITHER
     if order is None and (doubt := either & (parts[:, 0] != parts[:, 1])).any():
-        short = ", or ymd if the year is" if parts[doubt][0, 2] < 100 else ""
-        fix = f"Give --date-order dmy if the day is first, mdy if the month is{short}."
-        why = f"is ambiguous: no date settles its order. {fix}"
+        short = Message(", or ymd if the year is") if parts[doubt][0, 2] < 100 else ""
+        fix = Message(
+            "Give {0} dmy if the day is first, mdy if the month is{1}.", flag("--date-order"), short
+        )
+        why = Message("is ambiguous: no date settles its order. {0}", fix)
         raise written.column.refusal(doubt, why, "date_order")
     days = np.full(len(form), "NaT", "M8[D]")
     named = "ymd" if order == "ymd" and (parts[form == NAMED_DMY, 2] < 100).all() else "dmy"
     for kind, its_order in ((YMD, "ymd"), (NAMED_DMY, named), (EITHER, order or "dmy")):
         days[form == kind] = _days(parts[form == kind], its_order)
     if either.any():
-        written.column.table.notes += [f"Dates are {_NAMES[order]}."] if order else []
+        written.column.table.notes += [Message("Dates are {0}.", _NAMES[order])] if order else []
         # Typed into a spreadsheet that expects the other order, days 1 to 12 become wrong dates
         # and the rest stay text. They are swapped back only if that clearly closes up the series.
         stored, swapped = (form == YMD) & ~np.isnat(days), days.copy()
         swapped[stored] = _days(parts[stored], "ydm")
         if (parts[stored, 2] <= 12).all() and _travel(swapped) < _travel(days) / 2:
-            what = "had day and month swapped by a spreadsheet; swapped back"
+            what = Message("had day and month swapped by a spreadsheet; swapped back")
             written.column.note(stored & (swapped != days), what)
             return swapped
     return days

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from flocdose.errors import InputError
+from flocdose.message import Message, flag
 from flocdose.records.times.spelling import BLANK, DAY_MS, NO_YEAR, UNREADABLE, YMD, Written
 from flocdose.records.times.zones import NO_ZONE
 
@@ -18,11 +19,11 @@ _ELAPSED_MS = {
 }
 # Numbers that are times: (lowest, highest, milliseconds in one, the start, what they are).
 _EPOCHS = (
-    (18_000, 73_100, DAY_MS, "1899-12-30", "spreadsheet day numbers"),
-    (3e8, 2.2e9, 1e3, "1970-01-01", "Unix times, in UTC"),
-    (3e11, 2.2e12, 1, "1970-01-01", "Unix times in milliseconds, in UTC"),
-    (3e14, 2.2e15, 1e-3, "1970-01-01", "Unix times in microseconds, in UTC"),
-    (3e17, 2.2e18, 1e-6, "1970-01-01", "Unix times in nanoseconds, in UTC"),
+    (18_000, 73_100, DAY_MS, "1899-12-30", Message("spreadsheet day numbers")),
+    (3e8, 2.2e9, 1e3, "1970-01-01", Message("Unix times, in UTC")),
+    (3e11, 2.2e12, 1, "1970-01-01", Message("Unix times in milliseconds, in UTC")),
+    (3e14, 2.2e15, 1e-3, "1970-01-01", Message("Unix times in microseconds, in UTC")),
+    (3e17, 2.2e18, 1e-6, "1970-01-01", Message("Unix times in nanoseconds, in UTC")),
 )
 
 
@@ -46,13 +47,25 @@ def dates_from(written: Written, unit: str | None) -> None:
     words = re.findall("[a-z]+", (unit or " ".join(column.heading.texts)).lower())
     step = next((ms for form, ms in _ELAPSED_MS.items() for w in words if re.fullmatch(form, w)), 0)
     if unit and not step:
-        raise InputError(f"--unit time={unit} is not a unit of time. Use ms, s, min, h or days.")
+        raise InputError(
+            Message(
+                "{0} time={1} is not a unit of time. Use ms, s, min, h or days.",
+                flag("--unit"),
+                unit,
+            )
+        )
     middle = np.nanmedian(numbers)
     padded = any(cell.startswith("0") for cell in column.cells[numbers >= 1])  # 060000 is a clock
     scale = next((each for each in _EPOCHS if each[0] <= middle <= each[1] and not padded), None)
     if step and middle < 3e8 and not (scale and step == DAY_MS):
         start = f"{NO_YEAR}-01-01"
-        scale = (-3e12 / step, 3e12 / step, step, start, f"elapsed times, counted from {start}")
+        scale = (
+            -3e12 / step,
+            3e12 / step,
+            step,
+            start,
+            Message("elapsed times, counted from {0}", start),
+        )
     if scale:
         low, high, size_ms, start, what = scale
         grain_ms = 1000 if size_ms == DAY_MS else 1  # a fraction of a day is never exact
@@ -60,7 +73,7 @@ def dates_from(written: Written, unit: str | None) -> None:
         elapsed_ms = np.round(numbers[rows] * size_ms / grain_ms) * grain_ms
         written.put(rows, np.datetime64(start, "ms") + elapsed_ms.astype("m8[ms]"))
         written.zone_min[rows] = 0 if "UTC" in what else NO_ZONE
-        column.table.notes.append(f"Times are {what}.")
+        column.table.notes.append(Message("Times are {0}.", what))
 
 
 def clocks_from(numbers: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from flocdose.message import Message, flag
 from flocdose.records.options import DateOrder, ReadOptions
 from flocdose.records.tables.table import Table
 from flocdose.records.times import zones
@@ -25,7 +26,7 @@ def time_series(
     form = next((own.time_format for own in options if own.time_format), None)
     if form and not any(each.formatted for each in written):
         raise written[0].column.refusal(
-            written[0].form != BLANK, f"does not fit --time-format {form}."
+            written[0].form != BLANK, Message("does not fit {0} {1}.", flag("--time-format"), form)
         )
     orders = [o.date_order or evident_order(each) for each, o in zip(written, options, strict=True)]
     # Exports with the same headings come from one program, so one can speak for another.
@@ -44,7 +45,7 @@ def time_series(
     yearless = np.repeat([each.yearless for each in written], list(map(len, parts)))
     if (yearless := yearless & ~np.isnat(times)).any():
         times[yearless] = _over_new_year(times[yearless])
-        notes.append(f"The dates have no year, and are counted here from {NO_YEAR}.")
+        notes.append(Message("The dates have no year, and are counted here from {0}.", NO_YEAR))
     times, offset_min = zones.steady(times, np.concatenate(offsets), notes)
     ends = np.cumsum([len(each) for each in parts])
     return dict(zip(tables, np.split(times, ends[:-1]), strict=True)), offset_min

@@ -15,6 +15,7 @@ import pandas as pd
 from babel.dates import get_month_names
 
 from flocdose.errors import InputError
+from flocdose.message import Message, flag
 from flocdose.records.cells import by_distinct, is_missing
 from flocdose.records.tables.headings import key
 from flocdose.records.tables.table import Column
@@ -97,13 +98,21 @@ def split(column: Column, form: str | None = None) -> Written:
 
 def _by_format(written: Written, form: str) -> bool:
     if not re.search("%j|%d.*%[mbB]|%[mbB].*%d", form):
-        raise InputError(f"--time-format {form} needs the day and the month, as in %d/%m/%Y %H:%M.")
+        raise InputError(
+            Message(
+                "{0} {1} needs the day and the month, as in %d/%m/%Y %H:%M.",
+                flag("--time-format"),
+                form,
+            )
+        )
     cells, year = written.column.cells, "%y" in form.lower()
     cells, full = (cells, form) if year else (f"{NO_YEAR} " + cells, f"%Y {form}")
     try:
         times = pd.to_datetime(cells, format=full, errors="coerce", utc=True, cache=False)
     except (ValueError, re.error) as error:
-        raise InputError(f"--time-format {form} cannot be used: {error}.") from None
+        raise InputError(
+            Message("{0} {1} cannot be used: {2}.", flag("--time-format"), form, error)
+        ) from None
     if "%z" in form.lower():
         written.zone_min[:] = 0
     timed = bool(re.search("%[HI]", form))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from flocdose.errors import InputError
+from flocdose.message import Message, flag
 from flocdose.wording import counted
 
 NO_ZONE = 9999
@@ -42,7 +43,11 @@ def newest_first(times: np.ndarray) -> bool:
 def zone_offsets(times: np.ndarray, zone: str) -> np.ndarray:
     """Each local time's offset from UTC, in minutes."""
     if zone not in available_timezones():
-        raise InputError(f"--time-zone {zone} is not known. Use a name like Europe/Paris.")
+        raise InputError(
+            Message(
+                "{0} {1} is not known. Use a name like Europe/Paris.", flag("--time-zone"), zone
+            )
+        )
     step = -1 if newest_first(times) else 1
     local = pd.Series(times[::step])
     # In the hour that comes twice, the second time round starts where the clock steps back.
@@ -63,23 +68,36 @@ def steady(
     if np.ptp(zones_min[zoned]):
         times = times - np.where(zoned, zones_min - first, 0).astype("m8[m]")
         zone = f"UTC{'-' if first < 0 else '+'}{abs(first) // 60:02}:{abs(first) % 60:02}"
-        notes.append(f"The clock's offset changes; all times are given in {zone}, as at the start.")
+        notes.append(
+            Message(
+                "The clock's offset changes; all times are given in {0}, as at the start.", zone
+            )
+        )
     return times, first
 
 
 def describe(times: np.ndarray) -> list[str]:
     known = times[~np.isnat(times)]
     if not len(known):
-        return ["No row has a time."]
+        return [Message("No row has a time.")]
     start, end = (f"{pd.Timestamp(each):%Y-%m-%d %H:%M}" for each in (known.min(), known.max()))
-    notes = [f"Times run from {start} to {end}{', newest first' * newest_first(known)}."]
+    notes: list[str] = [
+        Message(
+            "Times run from {0} to {1}{2}.",
+            start,
+            end,
+            Message(", newest first") if newest_first(known) else "",
+        )
+    ]
     known = known[::-1] if newest_first(known) else known
     steps = np.diff(known).astype(np.int64)
     if repeats := int((steps == 0).sum()):
-        notes.append(f"{counted(repeats, 'row')} had the same time as the row before.")
+        notes.append(Message("{0} had the same time as the row before.", counted(repeats, "row")))
     if len(back := np.flatnonzero(steps < 0)):
         landing = pd.Timestamp(known[back[0] + 1])
-        notes.append(f"Time goes back in {counted(len(back), 'place')}, first to {landing}.")
+        notes.append(
+            Message("Time goes back in {0}, first to {1}.", counted(len(back), "place"), landing)
+        )
         if landing.hour < 4 and steps[back[0]] >= -3_600_000:
-            notes[-1] += " If daylight saving ended then, give --time-zone."
+            notes[-1] += Message(" If daylight saving ended then, give {0}.", flag("--time-zone"))
     return notes
