@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from flocdose.errors import InputError
 from flocdose.records import read
 from flocdose.records.files import open_sheets
 from flocdose.records.options import JAR, ReadOptions
@@ -208,3 +209,25 @@ def test_every_command_reads_tags(flocdose, saved, tmp_path):
     assert np.abs(pd.read_csv(out)["prediction"] - 5 * np.log(ntu)).mean() < 0.1
     flocdose("replay", model, path, "--recorded", "Alum", "-o", out)
     assert pd.read_csv(out)["turbidity"].tolist() == ntu.tolist()
+
+
+def test_places_that_take_turns_in_an_ordinary_table_are_no_series(load):
+    content = export("Location,Time,NTU,pH", *[(*row, 7) for row in scans(Raw=30, Basin=1)])
+    records = load(content, "turbidity=NTU", "ph")
+    assert len(records) == 8  # each row can still be given its own prediction
+    with pytest.raises(InputError, match="a row for each 'Location' at each time"):
+        records.in_time_order()
+
+
+def test_a_tag_whose_first_readings_are_words_keeps_its_own_times(load):
+    rows = [f"{at(n)},{'No Data' if n < 35 else n},{at(2 * n)},{n}" for n in range(40)]
+    records = load("\n".join(["Time,A,Time,B", *rows]), "A", "B")
+    assert records.values.to_numpy()[38].tolist() == [38, 19]
+
+
+def test_the_unit_and_the_other_numbers_of_a_portals_export(load, refused):
+    rows = [(tag, minute, 1, "m", f"id-{tag}", n, "degF", n) for tag, minute, n in scans(T=50, X=0)]
+    content = export("Parameter,Time,Depth,Depth unit,time_series_id,Value,Unit,Raw", *rows)
+    records = load(content, "temperature=T")
+    assert values(records, "temperature")[0] == 10 and records.columns["temperature"] == "T"
+    refused("'Raw' holds the readings of 2 series", content, "a=Raw")

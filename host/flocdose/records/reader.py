@@ -19,6 +19,7 @@ from flocdose.records.rows import Origin, Records
 from flocdose.records.tables.finding import find_tables
 from flocdose.records.tables.headings import Wanted, key
 from flocdose.records.tables.table import Table
+from flocdose.records.tables.tag_columns import places_in_turn
 from flocdose.records.times import zones
 from flocdose.records.times.series import time_series
 from flocdose.records.units import stated_basis
@@ -131,7 +132,9 @@ def _has_times(table: Table) -> bool:
 
 def _origin(table: Table, frame: pd.DataFrame) -> Origin:
     is_jar_log = table.from_board and DOSE in table.layout.names
-    return Origin(table.sheet.name, table.sheet.row_word, table.lines[frame.index], is_jar_log)
+    places = "" if table.partial else places_in_turn(table.layout)
+    lines = table.lines[frame.index]
+    return Origin(table.sheet.name, table.sheet.row_word, lines, is_jar_log, places)
 
 
 def _frame(table: Table, numbers: dict[str, Numbers]) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 from flocboard.quantities import DOSE, DOSE_UNIT, QUANTITIES
 from flocdose.errors import InputError
 from flocdose.message import Message
+from flocdose.records.cells import quoted
 from flocdose.records.times.zones import newest_first
 from flocdose.wording import counted, listed
 
@@ -22,6 +23,7 @@ class Origin:
     row_word: str
     lines: np.ndarray  # one for each row read from it
     is_jar_log: bool = False  # a board's own
+    places_in_turn: str = ""  # the heading of a column by which its rows take turns, if one does
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,15 @@ class Records:
 
     def in_time_order(self) -> "Records":
         """Oldest first, keeping the labels. A row with no time stays beside its neighbour."""
+        for origin in (each for each in self.origins if each.places_in_turn):
+            raise InputError(
+                Message(
+                    "{0} has a row for each {1} at each time, so it holds several series. Export "
+                    "one site or instrument at a time.",
+                    origin.name,
+                    quoted(origin.places_in_turn),
+                )
+            )
         if self.time is None or self.time.is_monotonic_increasing:
             return self
         self._refuse_copied_dates(self.time)

@@ -23,7 +23,9 @@ def with_own_times(layout: Layout) -> Layout:
     dates = [at for at in date_columns(layout) if _mostly_distinct(layout, with_clock(layout, at))]
     if len(dates) < 2:
         return layout
-    values = value_columns(layout)
+    # A tag's first readings may be words or blanks, so whatever was asked for counts too.
+    asked = {at for w, found in layout.found.items() if w.role != "time" for at in found}
+    values = sorted({*value_columns(layout), *asked} - {*dates})
     if values and values[0] < dates[0] and values[-1] < dates[-1]:  # each time follows its value
         owners = {at: min(each for each in dates if each > at) for at in values}
     else:

@@ -38,6 +38,7 @@ class TagColumns:
     names: list[int]  # the tag's, then any that tell series of one tag apart, such as a site's
     times: list[int]
     values: list[int]  # more than one if it is not clear which holds the readings
+    mixed: list[int]  # those, and any other whose numbers are of every tag in turn
     units: list[int]  # one at most
     quality: list[int]
 
@@ -45,25 +46,34 @@ class TagColumns:
 def tag_columns(sheet: Sheet, layout: Layout, wanted: Sequence[Wanted]) -> TagColumns | None:
     """None for a sheet of any other shape."""
     every, times = range(len(layout.headings)), _times(layout, wanted)
-    units = [at for at in every if is_unit_column(layout, at)][:1]
+    units = [at for at in every if is_unit_column(layout, at)]
     flags = [at for at in every if quality.is_heading(layout.names[at])]
     others = [at for at in every if at not in (*times, *units, *flags)]
     tags, places = _headed(layout, others, *_TAGS), _headed(layout, others, _PLACES)
     numbers = [at for at in value_columns(layout) if at in others and at not in (*tags, *places)]
     words = [at for at in others if any(map(is_words, layout.cells(at))) and at not in numbers]
+    surely_tags = [at for at in _headed(layout, tags, _TAGS[0]) if _repeats(layout, at)]
     if values := _headed(layout, others, *_VALUES)[:1]:
         tags, words = ([at for at in each if at not in values] for each in (tags, words))
         tags = _naming_wanted(sheet, layout, words, wanted) or tags or places
     else:
         values = numbers
-        surely_tags = [at for at in _headed(layout, tags, _TAGS[0]) if _repeats(layout, at)]
         tags = _naming_wanted(sheet, layout, words, wanted) or surely_tags
     if len(values) == 1:
         tags = tags or [at for at in words if _tells_rows_apart(layout, times, at)]
     if not (tags and values) or (len(values) > 1 and not times):  # days may run along the top
         return None
     names = [tags[0], *(at for at in places if at != tags[0])]
-    return TagColumns(names, times, values, units, flags)
+    mixed = [*values, *numbers] if surely_tags else values
+    units = [at for at in units if at > values[0]][:1] or units[-1:]  # a depth has a unit too
+    return TagColumns(names, times, values, mixed, units, flags)
+
+
+def places_in_turn(layout: Layout) -> str:
+    """The heading of a column of places, in an ordinary table with a row for each at each time."""
+    times = _times(layout, [])
+    places = _headed(layout, list(range(len(layout.headings))), _PLACES) if times else []
+    return next((layout.names[at] for at in places if _tells_rows_apart(layout, times, at)), "")
 
 
 def _repeats(layout: Layout, at: int) -> bool:

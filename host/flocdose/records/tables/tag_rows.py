@@ -68,7 +68,12 @@ class TagRows:
 
     def headings(self) -> list[Heading]:
         """A heading for each series, as if it were a column under the name of its place."""
-        varying = [len(set(cells)) > 1 for cells in zip(*self.numbers, strict=True)][1:]
+        tags, *others = list(zip(*self.numbers, strict=True)) or [()]
+        # A column that is the same throughout, or is only another name for the tag, adds nothing.
+        varying = [
+            len(set(cells)) > 1 and not len(set(cells)) == len(set(tags)) == len(tags)
+            for cells in others
+        ]
         places = [
             " ".join(cell for cell, varies in zip(rest, varying, strict=True) if varies)
             for _, *rest in self.numbers
@@ -82,12 +87,12 @@ class TagRows:
 def tag_rows(sheet: Sheet, wanted: Sequence[Wanted]) -> TagRows | None:
     """The sheet, if the wanted names are to be found among its tags and not as its columns."""
     layout = find_layout(sheet, [])
-    if not (layout and (at := tag_columns(sheet, layout, wanted))):
+    if not (layout and layout.sample and (at := tag_columns(sheet, layout, wanted))):
         return None
     rows = TagRows(sheet, layout, at)
     columns = {w: matches(layout.headings, w) for w in wanted if w.role == "number"}
     for each, found in columns.items():
-        if {*found} & {*at.values}:
+        if {*found} & {*at.mixed}:
             _scan(rows, [], set())
             if len(rows.numbers) > 1:
                 raise _mixed(rows, each, found[0])
@@ -112,7 +117,8 @@ def tag_tables(rows: TagRows, wanted: Sequence[Wanted]) -> tuple[list[Table], li
     times = {replace(TIME, candidates=(str(each),)): each for each in at.times}
     positions = {*at.values, *at.units, *at.quality, *needed(layout, times)}
     lines, cells, shifted, numbers = _scan(rows, wanted, positions)
-    headings = rows.headings()
+    if not (headings := rows.headings()):
+        raise InputError(Message("{0} has no rows of data.", sheet.name))
     found = {each: matches(headings, each) for each in wanted}
     for each in (each for each in wanted if len(found[each]) > 1):
         choices = _listed([_full_name(headings[number]) for number in found[each]])
