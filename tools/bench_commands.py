@@ -1,6 +1,7 @@
 """Time the commands as a user runs them, on simulated files: python -m tools.bench_commands
 
-Each is a new process, so start-up counts. Memory is that process's peak. This needs POSIX.
+Give other counts of rows as arguments. Each command is a new process, so start-up counts. Times
+are CPU seconds. Memory is that process's peak. This needs POSIX.
 """
 
 import os
@@ -8,19 +9,16 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import time
 
 FLOCDOSE = [sys.executable, "-m", "flocdose"]
-SIZES = (1000, 100_000, 1_000_000)
+SIZES = tuple(map(int, sys.argv[1:])) or (1000, 525_600)  # a year of minutes
 LEARN = "--target dose --input turbidity --input ph --input conductivity --time time"
 # In a process of its own, because a child's peak memory starts from its parent's.
 WRITE = f"""
 from flocdose.records import write_csv
-from tools.bench_records import trace
-for rows in {SIZES}:
-    frame = trace(rows)
-    frame.iloc[:, 1:] = frame.iloc[:, 1:].rolling(300, min_periods=1).mean().round(3)
-    write_csv(frame.eval("dose = 3 * turbidity ** 0.6"), Path(f"{{rows}}.csv"))
+from tools.bench_records import plant_log
+for rows in {{*{SIZES}, 1000, 100_000}}:
+    write_csv(plant_log(rows), Path(f"{{rows}}.csv"))
 """
 BY_SIZE = (
     f"train ROWS.csv {LEARN} -o model.json",
@@ -45,13 +43,13 @@ ONCE = (
 
 
 def run(command: str, port: str = "") -> None:
-    start, quiet = time.perf_counter(), subprocess.DEVNULL
+    quiet = subprocess.DEVNULL
     arguments = shlex.split(command.replace("PORT", port))
     child = subprocess.Popen([*FLOCDOSE, *arguments], stdin=quiet, stdout=quiet, stderr=quiet)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"{command} failed")
-    seconds, shown = time.perf_counter() - start, command.replace(f" {LEARN}", "")
+    seconds, shown = usage.ru_utime + usage.ru_stime, command.replace(f" {LEARN}", "")
     print(f"{seconds:7.2f} s {usage.ru_maxrss // 1024:5} MB  {shown}", flush=True)
 
 

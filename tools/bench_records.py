@@ -38,6 +38,23 @@ def trace(rows: int) -> pd.DataFrame:
     return frame
 
 
+def plant_log(rows: int) -> pd.DataFrame:
+    """Simulated one-minute rows of three noisy probes on a wandering river, and a noisy dose."""
+    noise = np.random.default_rng(0).normal
+
+    def wandering(minutes: int) -> np.ndarray:
+        steps = pd.Series(np.append(0, noise(size=rows - 1)))
+        return steps.ewm(alpha=1 / minutes, adjust=False).mean().to_numpy() * (2 * minutes) ** 0.5
+
+    turbidity = np.exp(2.7 + 0.7 * wandering(3000) + noise(0, 0.03, rows))
+    ph = 7 + 0.3 * wandering(5000) + noise(0, 0.02, rows)
+    conductivity = 300 * np.exp(0.2 * wandering(8000)) + noise(0, 2, rows)
+    dose = 4 + 3.2 * turbidity**0.5 * (1 + (ph - 7) / 4) + conductivity / 100 + noise(0, 1, rows)
+    frame = pd.DataFrame({"turbidity": turbidity, "ph": ph, "conductivity": conductivity})
+    frame.insert(0, "time", pd.date_range("2024-01-01", periods=rows, freq="min"))
+    return frame.assign(dose=dose).round(dict.fromkeys([*frame.columns[1:], "dose"], 2))
+
+
 def save(frame: pd.DataFrame, path: Path) -> None:
     layout, time_format = FILES[path.name]
     frame = frame.assign(time=frame["time"].dt.strftime(time_format))
