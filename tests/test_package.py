@@ -47,7 +47,7 @@ def test_imports_run_one_way():
 
 def test_no_imports_run_in_a_circle():
     order = list(TopologicalSorter(IMPORTS).static_order())  # which raises at a circle
-    assert order.index("flocboard.model.kernel") < order.index("flocboard.app")
+    assert order.index("flocboard.model.kernel") < order.index("flocboard.main_loop")
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):

@@ -5,9 +5,9 @@ import json
 
 from littlefs_flash import MOUNT, Flash  # type: ignore[import-not-found]
 
-from flocboard.app import App
 from flocboard.comms import frames
-from flocboard.comms.protocol import Link
+from flocboard.main_loop import MainLoop
+from flocboard.requests.link import Link
 from flocboard.storage.folder import Folder
 
 TYPE_CHECKING = False
@@ -43,6 +43,7 @@ class Device:
 
 class Board:
     platform, simulated, reset_by_watchdog = "unix", True, False
+    in_image = False
 
     def __init__(self, flash: Flash) -> None:
         flash.mount()
@@ -51,10 +52,11 @@ class Board:
         self.pins: dict[int, float] = {}
         self._incoming = self._outgoing = b""
         self._sequence = 0
-        self.app = App(self)
+        self.main = MainLoop(self)
+        self.station = self.main.station
         self.buttons = (2, 3, 8, 21)  # a Pico's, which nobody presses
-        self.app.start()
-        self.app.links.append(Link(self.app, self))
+        self.main.start()
+        self.main.links.append(Link(self.station, self))
         self.request("hello")
 
     def ticks_ms(self) -> int:
@@ -72,7 +74,7 @@ class Board:
     def run(self, steps: int, step_ms: int = 1000) -> None:
         for _ in range(steps):
             self.now_ms += step_ms
-            self.app.poll()
+            self.main.poll()
 
     def read(self, most: int) -> bytes:
         data, self._incoming = self._incoming, b""
@@ -85,6 +87,6 @@ class Board:
         self._sequence = (self._sequence + 1) % frames.SEQUENCES
         body = verb + " " + json.dumps(arguments, separators=(",", ":"))
         self._incoming = frames.encode(frames.REQUEST, self._sequence, body.encode())
-        self.app.poll()
+        self.main.poll()
         if not self._outgoing.startswith(f"{self._sequence} ok ".encode(), 1):
             raise RuntimeError(self._outgoing)

@@ -35,7 +35,7 @@ def fill_logs(board: Board) -> None:
     for log in ("history", "events", "jars", "days"):
         row, (rows, files) = last_row(board, log), LOGS[log]
         for _ in range(rows * (files + 1) - 4):
-            board.app.journal.record(log, row)
+            board.station.journal.record(log, row)
 
 
 def main(folder: str, blocks: int, days: int) -> None:

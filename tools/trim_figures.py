@@ -141,7 +141,7 @@ class Works:
         (path := self._folder / "site.toml").write_text(to_toml(site))
         bench = Bench(path, self._model(case), turbidity=trial.rows["turbidity"][0])
         if not case.reboots:  # saving takes most of the time, and only a reboot reads it
-            bench.rig.app.keep_records = lambda: None  # type: ignore[method-assign]
+            bench.rig.station.keep_records = lambda: None  # type: ignore[method-assign]
         return bench
 
     def run(self, case: Case, trim: dict | None, margin: float = 1.0) -> tuple[Outcome, Floats]:

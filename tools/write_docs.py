@@ -4,10 +4,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from flocboard.contract.alarms import KINDS
 from flocboard.control import alarms
 from flocboard.modbus import registers
 from flocboard.quantities import MODES
-from flocdose.alarms import KINDS
 from flocdose.words.advice import ADVICE, words
 from tools import settings_tables
 

@@ -1,45 +1,46 @@
-"""The ways in which the board turns down a request."""
+"""The ways in which the board turns down a request. The host has the words for each code."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Mapping
+    from typing import TypeVar
+
+    _Thing = TypeVar("_Thing")
 
 
 class Refused(ValueError):
-    """The request is not allowed. Nothing was changed. After its text may come its facts."""
+    """The request is not allowed, and nothing was changed.
+
+    `field` is the argument at fault, if one is. Numbers among the values are in standard units.
+    """
+
+    OUTCOME = "refused"
+
+    def __init__(self, code: str, field: str | None = None, **values: object) -> None:
+        super().__init__(code)
+        self.code, self.field, self.values = code, field, values
 
 
 class NeedsConfirming(Refused):
     """The request is allowed, but only if it is sent again as confirmed."""
 
-
-class Unsaved(Exception):
-    """The change was made, and could not be stored."""
+    OUTCOME = "confirm"
 
 
-def named(things: dict, name: str, what: str) -> "Any":
+class Unsaved(Refused):
+    """The flash failed. The code says whether the change is in effect all the same."""
+
+    OUTCOME = "failed"
+
+
+def named(things: "Mapping[str, _Thing]", name: str, field: str, kind: str) -> "_Thing":
     if name not in things:
-        raise Refused(
-            f"{name} is not {what} here. There are: {', '.join(sorted(things)) or 'none'}."
-        )
+        raise Refused("unknown_name", field, name=name, kind=kind, known=sorted(things))
     return things[name]
 
 
-def bounded(value: object, low: float, high: float, what: str) -> float:
+def bounded(value: object, low: float, high: float, field: str, unit: str = "") -> float:
     """`value`, if it is a number from `low` to `high`. NaN never is."""
     if isinstance(value, bool) or not isinstance(value, (int, float)) or not low <= value <= high:
-        raise Refused(f"{what} must be a number from {low:g} to {high:g}.")
+        raise Refused("out_of_range", field, low=low, high=high, unit=unit)
     return value
-
-
-def confirm_ratio(what: str, before: float, after: float, unit: str) -> None:
-    if after > 2 * before or after < before / 2:
-        old, new = (f"{value:.4g} {unit}".strip() for value in (before, after))
-        how = "doubles" if after > before else "halves"
-        text = f"This more than {how} {what}, from {old} to {new}."
-        raise NeedsConfirming(text, before, after, unit)
-
-
-def need(condition: object, message: str) -> None:
-    if not condition:
-        raise Refused(message)

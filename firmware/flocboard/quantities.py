@@ -1,5 +1,10 @@
 """The names of modes, pumps and measurements, with each one's unit and the range of real water."""
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
 QUANTITIES: dict[str, tuple[str, float, float]] = {
     "ph": ("pH", 2.0, 12.0),
     "turbidity": ("NTU", 0.0, 5000.0),
@@ -40,6 +45,6 @@ def quantity_of(name: str) -> str:
     return _SAME_AS.get(name, name)
 
 
-def unit_of(name: str, spec: dict) -> str:
+def unit_of(name: str, spec: "Mapping[str, Any]") -> str:
     quantity = QUANTITIES.get(quantity_of(name))
     return quantity[0] if quantity else spec.get("unit", "")

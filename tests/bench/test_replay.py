@@ -6,8 +6,7 @@ import pytest
 from pytest import approx
 
 from flocboard.clock import Clock
-from flocboard.control.alarms import FAILURE
-from flocdose.alarms import kind_of
+from flocboard.contract.alarms import FAILURE, kind_of
 from flocdose.bench import simulated
 from flocdose.bench.plant import river
 from flocdose.model import files

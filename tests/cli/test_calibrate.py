@@ -100,8 +100,8 @@ def test_a_curve_too_small_for_the_fallback_dose_is_challenged(board):
 def test_a_standby_pump_has_its_own_curve(board, guided):
     run, pins = board(LOOPS, speed=20), []
     run("mode", "off")
-    step = run.rig.app.step
-    run.rig.app.step = lambda: (
+    step = run.rig.station.step
+    run.rig.station.step = lambda: (
         step() or pins.append((run.rig.board.pins[PUMP], run.rig.board.pins[SPARE]))
     )
     answers = [answer for drawn in (0.1, 3, 6, 9) for answer in ("y", drawn)]

@@ -129,7 +129,7 @@ def test_jar_tests_correct_the_dose_and_download_as_training_rows(board, tmp_pat
 
 def test_a_jar_test_of_water_that_the_board_never_read_names_the_flag(board):
     run = board()
-    run.rig.app.recent = Recent()
+    run.rig.station.recent = Recent()
     assert "--reading: The board has no trusted" in run("jar", 20, "--ago", 230, status=2)
 
 

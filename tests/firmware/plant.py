@@ -164,7 +164,7 @@ class Plant(Rig):
 
     def log(self, name):
         """Every row of a log, as a dict."""
-        self.app.journal.flush()
+        self.station.journal.flush()
         rows, folder = [], self.board.files
         for file in folder.names(name + "-"):
             for line in map(json.loads, filter(None, folder.read(file).splitlines())):

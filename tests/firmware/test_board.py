@@ -253,7 +253,9 @@ def test_pins_left_driven_by_a_restart_are_idled_before_the_firmware_loads(board
 
 
 @pytest.mark.parametrize("error", [MemoryError, ValueError, KeyboardInterrupt])
-@pytest.mark.parametrize("module", ["flocboard.chip", "flocboard.app", "flocboard.comms.protocol"])
+@pytest.mark.parametrize(
+    "module", ["flocboard.chip", "flocboard.main_loop", "flocboard.requests.link"]
+)
 def test_a_boot_that_fails_restarts_with_the_outputs_idle(board, module, error):
     def fail(name):
         if name == module:

@@ -172,11 +172,11 @@ def test_bad_flow_meter_with_no_permissive_stops_the_pump():
 
 def test_corrupt_table_gives_the_previous_one_else_the_fallback_dose(plant):
     update(plant.client, table=table(plus=4))
-    plant.damage(table_file(plant.app.state["table"]))
+    plant.damage(table_file(plant.station.state["table"]))
     plant.restart()
     assert plant.after(SETTLE_S + RAMP_S).fed() == mg_l(law())
     assert plant.alarms == {"previous_model"}
-    plant.board.files.remove(table_file(plant.app.state["previous"]))
+    plant.board.files.remove(table_file(plant.station.state["previous"]))
     plant.restart()
     assert plant.after(SETTLE_S + RAMP_S).fed() == mg_l(FALLBACK)
     assert plant.alarms == {"no_model"}
@@ -312,7 +312,7 @@ def test_off_and_latches_persist_through_a_reboot(plant):
 
 
 def test_invalid_settings_leave_the_pins_driven_idle(plant):
-    plant.damage(settings_file(plant.app.state["settings"]))
+    plant.damage(settings_file(plant.station.state["settings"]))
     plant.restart()
     plant.run(60)
     assert dict(plant.board.pins).items() >= {PUMP: 0, HEALTHY: 0}.items()

@@ -160,4 +160,4 @@ def test_a_calibration_outside_the_acceptance_limits_changes_nothing(name, point
     plant = Plant()
     with pytest.raises(InputError, match=why):
         plant.ask("calibrate", name=name, points=[[*point, None] for point in points], sure=True)
-    assert plant.app.state["calibrations"] == {}
+    assert plant.station.state["calibrations"] == {}

@@ -152,11 +152,11 @@ def test_writes_pass_the_same_checks_as_over_usb():
 def test_written_values_expire_and_cyclic_writes_spare_the_flash():
     plant = Plant(WRITABLE | LAB_PH | UNMETERED | {"flow.kind": "entered"})
     assert write(plant, "ph", 8) == write(plant, "flow_m3_h", 60) == 0
-    saves = plant.app.state["serial"]
+    saves = plant.station.state["serial"]
     for n in range(100):
         assert write(plant, "ph", 8 + n / 1e5) == write(plant, "mode", 1) == 0
         assert write(plant.after(2), "flow_m3_h", 60) == 0
-    assert plant.app.state["serial"] <= saves + 3
+    assert plant.station.state["serial"] <= saves + 3
     assert plant.fed(60) == approx(law(ph=8), abs=0.05)
     assert plant.after(7300).alarms >= {"ph.expired", "flow.lost"}
 

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from flocboard.comms import frames
-from flocboard.requests import VERBS
+from flocboard.requests.verbs import VERBS
 from flocdose.bench.rig import DirectPort
 from flocdose.errors import InputError, LinkError
 from flocdose.link import client as client_module
@@ -48,7 +48,7 @@ def snapshot(plant):
     names = [name for name in plant.board.files.names() if not name.startswith(("new-", "events"))]
     stored = {name: plant.board.files.read(name) for name in names}
     return copy.deepcopy(
-        (plant.app.state, plant.app.settings, plant.app.table.id, plant.duty, stored)
+        (plant.station.state, plant.station.settings, plant.station.table.id, plant.duty, stored)
     )
 
 
@@ -60,7 +60,7 @@ def test_a_flash_completes_on_a_bad_line(share, seed, monkeypatch):
     client = Client(port, "a bad line")
     for plus in (1, 2, 3):
         report = update(client, site({"timing.hold_s": 100 * plus}), table(plus=plus))
-        assert plant.app.table.id == report["new"] != report["old"]
+        assert plant.station.table.id == report["new"] != report["old"]
     assert port.harmed > 10
     assert sum(event == "update" for event, _ in plant.events()) == 4  # none was done twice
     assert all(len(line) <= 200 and line.strip().decode().isprintable() for line in port.lines)
@@ -69,14 +69,14 @@ def test_a_flash_completes_on_a_bad_line(share, seed, monkeypatch):
 def test_a_repeated_request_is_answered_again_and_done_once():
     plant = Plant()
     update(plant.client, table=table(plus=1))
-    wire, first = plant.plug(), plant.app.state["previous"]
+    wire, first = plant.plug(), plant.station.state["previous"]
     hello, back = frames.encode(b"@", 7, b"hello"), frames.encode(b"@", 8, b"rollback")
     for line in (hello, back, back, frames.encode(b"@", 9, b"status"), hello, back):
         wire.incoming += line
         plant.poll()
     replies = wire.take().splitlines()
     assert len(replies) == 4 and replies[1] == replies[2]
-    assert plant.app.table.id == first
+    assert plant.station.table.id == first
 
 
 def test_a_board_that_restarted_says_so_rather_than_repeat_a_request():
@@ -121,13 +121,16 @@ def test_well_framed_nonsense_is_refused_and_crashes_nothing():
     for _ in range(6000):
         verb = dice.choice(sorted(names))
         arguments = {name: dice.choice(ODD) for name in names[verb] if dice.random() < 0.8}
-        plant.app.recorder.refresh_state()
-        before = copy.deepcopy(plant.app.state)
+        plant.station.recorder.refresh_state()
+        before = copy.deepcopy(plant.station.state)
         try:
             plant.ask(verb, **arguments)
         except InputError:
             refused += 1
-            assert plant.app.state | {"saved_s": 0} == before | {"saved_s": 0}, (verb, arguments)
+            assert plant.station.state | {"saved_s": 0} == before | {"saved_s": 0}, (
+                verb,
+                arguments,
+            )
         plant.run(1)
         assert plant.fed() <= MOST * 1.0001
     assert refused > 3000

@@ -32,7 +32,7 @@ def trace(plant, seconds):
     """The pump's pin at each millisecond."""
     levels = []
     while len(levels) < seconds * 1000:
-        wait_ms = max(1, plant.app.idle_ms())
+        wait_ms = max(1, plant.main.idle_ms())
         levels += [plant.duty] * wait_ms
         plant.loop(wait_ms)
     return levels

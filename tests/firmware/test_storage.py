@@ -37,7 +37,7 @@ def test_sixty_days_on_a_30_bit_clock_total_within_a_hundredth_of_a_percent():
         exact_l += 30 * flow * hours / (1000 * Fraction("1.33") * Fraction("0.485"))
     assert plant.board.now_ms >> 30 >= 4  # it has wrapped four times
     assert total_ml(plant) - start_ml == approx(float(exact_l * 1000), rel=1e-4)
-    assert all(type(n) is int for n in plant.app.state["totals"]["coagulant"]["hours_ml"])
+    assert all(type(n) is int for n in plant.station.state["totals"]["coagulant"]["hours_ml"])
 
 
 def test_history_keeps_at_least_thirty_days_and_does_not_grow_for_ever():
@@ -75,10 +75,10 @@ def test_an_outage_counts_as_short_and_an_alarm_says_so_until_the_time_is_known(
     plant.restart(reconnect=False)
     assert plant.after(SETTLE_S + RAMP_S).fed() == approx(law(ph=8), abs=0.05)
     assert plant.alarms == {"age_unknown"} and not plant.calling
-    plant.app.set_time(now_s + 500)
+    plant.station.set_time(now_s + 500)
     assert not plant.after(1).alarms
     plant.restart(reconnect=False)
-    plant.app.set_time(now_s + 8000)
+    plant.station.set_time(now_s + 8000)
     assert plant.after(1).alarms == {"ph.expired"}
 
 
@@ -101,7 +101,7 @@ def test_damage_to_one_copy_of_the_state_undoes_no_decision(slot):
 
 def test_state_from_newer_firmware_is_neither_used_nor_overwritten():
     plant = Plant()
-    newer = store.seal(plant.app.state | {"format": store.FORMAT + 1})
+    newer = store.seal(plant.station.state | {"format": store.FORMAT + 1})
     with plant.board.files.open(store.SLOTS[0], "wb") as file:
         file.write(newer)
     plant.restart()

@@ -71,7 +71,7 @@ class Works:
     def __init__(self, changes=None, lag_s=0, drained=(), noise=0.02, sample_s=60, **water):
         self.water = {"turbidity": USUAL, "ph": 7.0, "flow": FLOW} | water
         self.bench = waterworks.bench(changes, **self.water)
-        self.settings = self.bench.rig.app.settings
+        self.settings = self.bench.rig.station.settings
         self.now_s = 0
         self.runs = Cycle(HOUR)
         self.faults = {}  # by name, each a Cycle

@@ -116,7 +116,7 @@ def test_thirteen_months_are_kept(tmp_path):
     day_l = works.run(DAY)
     for _ in range(580):  # with the other logs left unwritten, for speed
         works.rig.run(DAY, records=False)
-        works.rig.app.keep_records()
+        works.rig.station.keep_records()
     backup = works.backup()
     assert months(backup)[0] > "2043-01"  # the oldest have made way
     for name in months(backup)[-14:-1]:
@@ -209,10 +209,10 @@ def test_a_backup_of_the_first_release_gives_what_it_can(flocdose, tmp_path):
 def test_an_upgraded_board_adds_its_own_count_to_the_old_history(tmp_path):
     rig = Rig(shutil.copytree(OLD.with_name("state"), tmp_path / "state"))
     rig.set({"flow": 80})
-    rig.app.set_time(backups.load(OLD).state["jars"][0]["unix_s"] + 1000)
-    before_ml = rig.app.state["totals"]["coagulant"]["ml"]
+    rig.station.set_time(backups.load(OLD).state["jars"][0]["unix_s"] + 1000)
+    before_ml = rig.station.state["totals"]["coagulant"]["ml"]
     rig.run(2 * HOUR)
-    since_ml = rig.app.state["totals"]["coagulant"]["ml"] - before_ml
+    since_ml = rig.station.state["totals"]["coagulant"]["ml"] - before_ml
     total = month_of(download(rig.connect()), "2027-01").total
     assert since_ml and total.litres["coagulant"] == approx((2781 + since_ml) / 1000)
     assert total.recorded_s == approx(3 * HOUR, abs=2)

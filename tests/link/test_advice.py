@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from flocdose.alarms import KINDS
+from flocboard.contract.alarms import KINDS
 from flocdose.language import LANGUAGES, catalogue
 from flocdose.words.advice import ADVICE, TITLE_LETTERS, words
 from tests.link import phrases

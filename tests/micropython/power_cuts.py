@@ -15,9 +15,9 @@ flash = flash_holding(folder)
 
 def seen(board):
     """What a boot found, and what it then does at the pump's pin."""
-    total_ml = board.app.state["totals"]["coagulant"]["ml"]
+    total_ml = board.station.state["totals"]["coagulant"]["ml"]
     board.run(2)
-    app = board.app
+    app = board.station
     return [app.table.id, app.settings["pumps"]["coagulant"]["max_mg_l"], total_ml, board.pins[16]]
 
 

@@ -31,7 +31,7 @@ for block in range(16):
     board.request("jar", dose_mg_l=20 + block % 2, sure=True)
     board.run(1)
     gc.collect()
-    print(gc.mem_alloc(), board.app.state["totals"]["coagulant"]["ml"])
+    print(gc.mem_alloc(), board.station.state["totals"]["coagulant"]["ml"])
 """
 
 

@@ -60,4 +60,4 @@ def at_panel(changes=None, **water):
     plant = Plant(EVERY_JOB | (changes or {}), **water)
     plant.ask("value", name="temperature", value=18)
     plant.after(15).loop(2000)
-    return plant, Person(Panel(plant), plant.app.settings["site"]["language"])
+    return plant, Person(Panel(plant), plant.station.settings["site"]["language"])

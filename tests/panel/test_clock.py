@@ -24,7 +24,7 @@ def plant():
 
 
 def now(plant):
-    return plant.app.clock.unix_s()
+    return plant.station.clock.unix_s()
 
 
 def cut_power(plant, off_s):
@@ -59,7 +59,7 @@ def test_ages_and_logs_are_right_straight_after_an_outage(plant):
     assert all(row["time"] for row in plant.log("events") if row["boot"] == 2)
     greet(plant, None)
     assert plant.status()["jar"]["age_s"] == approx(3 * DAY_S + 200, abs=2)
-    rows = [*plant.log("days"), dict(days.row(plant.app.state["day"]))]
+    rows = [*plant.log("days"), dict(days.row(plant.station.state["day"]))]
     assert rows[-1]["date"] == now(plant) // DAY_S
     assert len({row["date"] for row in rows}) > 1 and not any(row["estimated"] for row in rows)
 
@@ -129,7 +129,7 @@ def test_no_clock_ever_makes_a_jar_test_younger_than_the_time_it_has_been_in_use
         elif move < 4:
             plant.request(dice.choice(["hello", "time"]), time=max(unix_s, EARLIEST_UNIX_S))
         else:
-            plant.app.recorder.save()
+            plant.station.recorder.save()
             cut_power(plant, dice.choice([1, 4000]))
         plant.run(60)
         used_s += 60

@@ -109,7 +109,7 @@ def test_a_pass_sends_little_and_a_step_nothing_and_the_data_sheets_timing_is_ke
     for _ in range(65000 // 7):
         plant.board.now_ms += 7
         before = bus.bytes_sent
-        stepped = plant.app.poll()
+        stepped = plant.main.poll()
         sent.append(bus.bytes_sent - before)
         assert not (stepped and sent[-1])
     assert max(sent) <= 42 and sum(sent) < 65 * 100  # the whole display would be 330 bytes
@@ -136,5 +136,5 @@ def test_a_panel_that_is_configured_away_does_not_keep_showing_the_last_dose(mon
 
 def test_a_board_that_stops_leaves_the_display_blank():
     plant, person = at_panel()
-    plant.app.halt(RuntimeError())
+    plant.main.halt(RuntimeError())
     assert not "".join(person.lines()).strip()

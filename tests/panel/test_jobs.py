@@ -3,10 +3,10 @@
 import pytest
 from pytest import approx
 
+from flocboard.contract.alarms import KINDS
 from flocboard.drivers.hd44780 import COLUMNS
 from flocboard.panel.words import Words
 from flocboard.storage.journal import LOGS
-from flocdose.alarms import KINDS
 from flocdose.language import LANGUAGES, catalogue
 from flocdose.link.updating import update
 from flocdose.site import editing
@@ -231,7 +231,9 @@ def test_the_code_guards_changes_but_never_off_or_acknowledging():
 def test_the_code_reaches_no_log():
     plant, person = at_panel()
     for code in ("73915208", "73915209"):
-        update(plant.client, editing.changed(plant.app.settings, {"panel.code": code}, "the site"))
+        update(
+            plant.client, editing.changed(plant.station.settings, {"panel.code": code}, "the site")
+        )
         plant.loop(2000)
         person.start("Mode: Auto")
         person.type("73915208")
@@ -258,7 +260,7 @@ def test_a_failed_flash_is_owned_up_to(monkeypatch):
     def fail(now_s):
         raise OSError(28)
 
-    monkeypatch.setattr(plant.app.store, "save", fail)
+    monkeypatch.setattr(plant.station.store, "save", fail)
     person.start("Mode: Off")
     person.agree()
     assert plant.duty == 0 and person.sees("Done, but not saved")

@@ -48,4 +48,4 @@ def test_the_installers_settings_give_a_panel_and_a_clock_that_work():
     plant, person = at_panel(tomllib.loads(re.search(r"(?s)```toml\n(.*?)```", page)[1]))
     plant.restart(reconnect=False)
     plant.after(200).loop(2000)
-    assert person.sees("No alarms") and plant.app.clock.unix_s()
+    assert person.sees("No alarms") and plant.station.clock.unix_s()

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
+from flocboard.contract.alarms import KINDS, kind_of
 from flocboard.modbus import registers
-from flocdose.alarms import KINDS, kind_of
 from flocdose.compiler import checks
 from flocdose.compiler.pack import open_table
 from flocdose.model import files as models

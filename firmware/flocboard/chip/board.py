@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 class Board:
     platform: str = sys.platform
     simulated = False
+    in_image = not __file__.endswith(".mpy") and not __file__.startswith("/")  # so it is frozen
 
     def __init__(self, folder: str) -> None:
         self.files = Folder(folder)

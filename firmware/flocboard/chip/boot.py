@@ -17,16 +17,16 @@ def start() -> None:
         _idle_outputs()
         from flocboard.chip import loop
 
-        app = loop.load(STATE)
-        if app.enters_maintenance():
+        main = loop.load(STATE)
+        if main.enters_maintenance():
             return
     except BaseException as error:  # one Ctrl-C may be noise, but an installer sends more
         sys.print_exception(error)
         time.sleep_ms(_RESCUE_MS)
         machine.reset()
-    if app.crashed:
+    if main.crashed:
         time.sleep_ms(_RESCUE_MS)
-    loop.run(app)
+    loop.run(main)
 
 
 def _idle_outputs() -> None:

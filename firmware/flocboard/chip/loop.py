@@ -10,10 +10,9 @@ import micropython
 from flocboard.chip.board import Board
 from flocboard.chip.usb import Usb
 from flocboard.compat import const
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from flocboard.app import App
+from flocboard.main_loop import MainLoop, Restart
+from flocboard.requests.link import Link
+from flocboard.requests.selftest import look_after_hang
 
 _WATCHDOG_MS = const(5000)
 _COLLECT_SHARE = const(20)  # collecting at each twentieth of the heap keeps what lasts together
@@ -22,24 +21,20 @@ _COLLECT_SHARE = const(20)  # collecting at each twentieth of the heap keeps wha
 _GRID_MS = const(23)
 
 
-def load(folder: str) -> "App":
+def load(folder: str) -> MainLoop:
     gc.threshold(gc.mem_free() // _COLLECT_SHARE)
-    from flocboard.app import App
-
     board = Board(folder)
-    app = App(board)
-    board.meanwhile = app.tend
-    return app
+    main = MainLoop(board)
+    board.meanwhile = main.tend
+    return main
 
 
-def run(app: "App") -> None:
+def run(main: MainLoop) -> None:
     """However the controller stops, the pumps stop first, and then the board restarts."""
-    from flocboard.app import Restart
-
     try:
-        _control(app)
+        _control(main)
     except BaseException as error:  # PWM would outlive Ctrl-C as it does an exception
-        app.halt(error)
+        main.halt(error)
         if not isinstance(error, Restart):
             sys.print_exception(error)
         time.sleep_ms(200)  # lets the last reply leave
@@ -47,25 +42,17 @@ def run(app: "App") -> None:
         machine.reset()
 
 
-def _control(app: "App") -> None:
-    from flocboard.comms.protocol import Link
-
-    watchdog = machine.WDT(timeout=_WATCHDOG_MS)
-    app.feed_watchdog = watchdog.feed
+def _control(main: MainLoop) -> None:
+    station, watchdog = main.station, machine.WDT(timeout=_WATCHDOG_MS)
+    station.feed_watchdog = watchdog.feed
     micropython.kbd_intr(-1)  # a stray 0x03 on the line is noise, not an order to stop dosing
     usb = Usb()
-    if app.state["stop"] == "self-test":
-        _finish_selftest(app)
-    app.start()
-    app.links.append(Link(app, usb))
+    if station.state["stop"] == "self-test":
+        look_after_hang(station)
+    main.start()
+    main.links.append(Link(station, usb))
     while True:
-        if app.poll():
+        if main.poll():
             watchdog.feed()
             gc.collect()  # now, while there is time
-        usb.wait(min(app.idle_ms(), _GRID_MS - app.board.ticks_ms() % _GRID_MS))
-
-
-def _finish_selftest(app: "App") -> None:
-    from flocboard.requests.selftest import look_after_hang
-
-    look_after_hang(app)
+        usb.wait(min(main.idle_ms(), _GRID_MS - station.board.ticks_ms() % _GRID_MS))

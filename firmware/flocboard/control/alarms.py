@@ -1,13 +1,23 @@
-"""Conditions become alarms. Some call a person, and some open the healthy contact.
+"""Conditions become alarms: a call, a notice or plain status. Some open the healthy contact.
 
-An alarm is named `subject.kind`, or by its kind alone. Its class is from NAMUR NE107.
-
-Real faults flicker and real plants stop, so no timer here is ever simply reset. Time in a
-condition adds up. It drains at a tenth of that rate while water passes without the condition, and
-stands still while the plant does, since a stop hides most causes.
+Real faults flicker and real plants stop, so an alarm's timer is never simply reset. Time in the
+condition adds up. It drains slowly while the condition is seen to be absent, and stands still
+while the plant does, since a stop hides most causes.
 """
 
+from flocboard.clock import Timer
 from flocboard.compat import const
+from flocboard.contract.alarms import (
+    CALL,
+    LATCHED,
+    NOTICE,
+    OPENS,
+    OPENS_UNANSWERED,
+    ROUTINE,
+    STANDING,
+    STATUS,
+    kind_of,
+)
 from flocboard.control.kept import Kept
 
 TYPE_CHECKING = False
@@ -15,139 +25,92 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from flocboard.clock import Clock
+    from flocboard.contract.alarms import Kind
+    from flocboard.contract.settings import Timing
+    from flocboard.contract.state import State
 
-FAILURE, CHECK, OUT_OF_SPEC = "failure", "function check", "out of specification"
-MAINTENANCE, STATUS = "maintenance required", "status"
-
-OPENS = 1  # the healthy contact, at once
-OPENS_UNANSWERED = 2  # it, if nobody acknowledges the alarm in time
-LATCHED = 4  # until it is acknowledged with the cause gone
-CALLS = 8  # as every failure does
-
-DELAY = "alarm_delay_s"
-DEBOUNCE_S = 2
-_TENTHS = const(10)
-_CLEAR_S = const(10)  # of water passing without the condition
+_CLEAR_S = const(10)  # without the condition, before an alarm clears
 _FLICKER_CLEAR_S = const(300)  # the same, for a condition that has come back before
-
-# (kind, class, flags, delay in seconds or the timing setting that gives it, Modbus bit).
-# A feature adds its own rows when it is loaded. A bit never changes.
-KINDS: list[tuple] = [
-    ("not_configured", FAILURE, OPENS, 0, 0),
-    ("undosed", FAILURE, OPENS, DELAY, 1),
-    ("no_flow", STATUS, 0, 0, 2),
-    ("flow.fault", FAILURE, 0, DELAY, 3),
-    ("flow.lost", FAILURE, OPENS, DELAY, 4),
-    ("flow.silent", FAILURE, OPENS, DELAY, 5),
-    ("fault", FAILURE, 0, DELAY, 6),
-    ("expired", FAILURE, 0, 0, 7),
-    ("offline", MAINTENANCE, 0, DELAY, 8),
-    ("frozen", MAINTENANCE, 0, 0, 9),
-    ("calibrating", CHECK, 0, 0, 10),
-    ("storm", OUT_OF_SPEC, CALLS, DELAY, 11),
-    ("range", OUT_OF_SPEC, 0, DELAY, 12),
-    ("limit", OUT_OF_SPEC, 0, 0, 13),
-    ("settled_turbidity.limit", FAILURE, OPENS, 0, 14),
-    ("no_model", FAILURE, 0, 0, 15),
-    ("previous_model", FAILURE, 0, 0, 16),
-    ("underfeed", OUT_OF_SPEC, CALLS, DELAY, 17),
-    ("daily_volume", FAILURE, OPENS | LATCHED, 0, 18),
-    ("tank_empty", FAILURE, OPENS | LATCHED, DEBOUNCE_S, 19),
-    ("pump_fault", FAILURE, OPENS | LATCHED, DEBOUNCE_S, 20),
-    ("chemical_flow", FAILURE, OPENS, "no_chemical_s", 21),
-    ("stopped", FAILURE, 0, DELAY, 22),
-    ("shadow", CHECK, 0, 0, 23),
-    ("hand", CHECK, 0, 0, 24),
-    ("drawdown", CHECK, 0, 0, 25),
-    ("replay", CHECK, 0, 0, 26),
-    ("storage", MAINTENANCE, 0, 0, 27),
-    ("underdosed", FAILURE, OPENS_UNANSWERED, 180, 28),
-    ("flow.disagree", FAILURE, OPENS, DELAY, 29),
-    ("flow.chatter", FAILURE, OPENS_UNANSWERED, DELAY, 30),
-    ("erratic", FAILURE, 0, 300, 31),
-    ("age_unknown", MAINTENANCE, 0, 0, 32),
-]
-
-
-def kind_of(name: str) -> tuple:
-    """The row of KINDS for an alarm's name."""
-    for wanted in (name, name.split(".")[-1]):
-        for row in KINDS:
-            if row[0] == wanted:
-                return row
-    raise KeyError(name)
-
-
-def calls(row: tuple) -> bool:
-    return row[1] == FAILURE or bool(row[2] & CALLS)
 
 
 class Alarm(Kept):
-    KEPT = ("tenths", "waited_tenths", "raised", "acknowledged", "opens", "flickers")
+    KEPT = ("lasted", "waited", "raised", "acknowledged", "opens", "flickers", "calls")
+    LIVE = ("absent", "present")
 
-    def __init__(self, name: str) -> None:
-        self.name, self.kind = name, kind_of(name)
-        self.calls = calls(self.kind)
-        self.flags = self.delay_s = 0  # as they are on this site
-        self.tenths = 0  # of a second, in the condition
-        self.waited_tenths = 0  # since it was raised, or since it was acknowledged
-        self.gone_s = 0
+    def __init__(self, name: str, kind: "Kind", delay_s: int, clock: "Clock") -> None:
+        self.name, self.kind, self.flags, self.delay_s = name, kind, kind.flags, delay_s
+        self.calls = kind.urgency == CALL  # or it is a notice that has become urgent
+        self.lasted = Timer(clock)  # in the condition
+        self.absent = Timer(clock)  # since the condition was last present
+        self.waited = Timer(clock)  # since it called, or since it was acknowledged
         self.present = self.raised = self.acknowledged = self.opens = self.flickers = False
 
-    def count(self, dt_s: int, passing: bool) -> None:
-        """Add the time since the last step."""
+    def count(self, dt_s: int, visible: bool) -> None:
+        """Add the time since the last step. `visible` says that its cause could have been seen."""
         if self.present:
-            # A second over, or spells of one second would always be seen just short of the delay.
-            self.tenths = min(self.tenths + _TENTHS * dt_s, _TENTHS * (self.delay_s + 1))
-        elif passing:
-            self.tenths = max(self.tenths - dt_s, 0)
-            self.gone_s += dt_s
+            self.lasted.count(dt_s)
+            # A second over, or spells of one second would always end just short of the delay.
+            self.lasted.cap(self.delay_s + 1)
+        elif visible:
+            self.lasted.drain(dt_s)
+            self.absent.count(dt_s)
         else:
             return
         if self.raised and self.calls:
-            self.waited_tenths += _TENTHS * dt_s
+            self.waited.count(dt_s)
         else:
-            self.waited_tenths = max(self.waited_tenths - dt_s, 0)
+            self.waited.drain(dt_s)
 
 
 class Alarms:
-    def __init__(self, clock: "Clock", event: "Callable[..., None]") -> None:
+    def __init__(
+        self,
+        timing: "Timing",
+        site_kinds: "dict[str, Kind]",
+        clock: "Clock",
+        event: "Callable[..., None]",
+    ) -> None:
+        """`site_kinds` has, by name, the alarms that the site makes differ from their kind."""
         self.calling: list[str] = []  # each stays until it is acknowledged
         self.calls_made = 0
+        self.since_s: dict[str, int] = {}  # when each alarm or call began, by `lived_s`
         self.covered: list[str] = []  # do not open the contact, as a standby has taken over
         self.unsaved = False  # something has happened that a reboot must not undo
         self.counting = False  # towards a call or an open contact
-        self._clock, self._event = clock, event
+        self._timing, self._site_kinds, self._clock, self._event = timing, site_kinds, clock, event
         self._watched: dict[str, Alarm] = {}
+        self._seen: dict[str, bool] = {}
         self._passing = False
 
-    def configure(self, timing: dict, delays_s: dict[str, int], vital: list[str]) -> None:
-        """The `vital` alarms leave the dose unknown, so they open the contact if unanswered."""
-        self._timing, self._delays_s, self._vital = timing, delays_s, vital
-        for alarm in self._watched.values():
-            self._fit(alarm)
-
-    def _fit(self, alarm: Alarm) -> None:
-        _, _, flags, delay, _ = alarm.kind
-        alarm.flags = flags | OPENS_UNANSWERED if alarm.name in self._vital else flags
-        alarm.delay_s = self._delays_s.get(alarm.name, self._timing.get(delay, delay))
-
     def _watch(self, name: str) -> Alarm:
-        alarm = self._watched[name] = Alarm(name)
-        self._fit(alarm)
+        kind = self._site_kinds.get(name) or kind_of(name)
+        delay = kind.delay
+        delay_s = delay if isinstance(delay, int) else self._timing[delay]  # type: ignore[literal-required]
+        alarm = self._watched[name] = Alarm(name, kind, delay_s, self._clock)
         return alarm
 
-    def remember(self, state: dict) -> None:
-        state["alarms"] = {name: each.kept() for name, each in self._watched.items() if each.calls}
-        state["calls"] = self.calling[:]
+    def remember(self, state: "State") -> None:
+        state["alarms"] = {
+            name: alarm.kept()
+            for name, alarm in self._watched.items()
+            if alarm.kind.urgency != STATUS
+        }
+        state["calls"], state["alarm_since"] = self.calling[:], dict(self.since_s)
 
-    def recall(self, state: dict) -> None:
-        self.calling = state["calls"][:]
+    def recall(self, state: "State") -> None:
+        self.calling, self.since_s = state["calls"][:], dict(state["alarm_since"])
         for name, record in state["alarms"].items():
-            try:
-                self._watch(name).recall(record)
-            except KeyError:
-                pass  # of a feature that the site no longer has
+            self._watch(name).recall(record)
+
+    def take_over(self, forerunner: "Alarms") -> None:
+        self.calling, self.calls_made = forerunner.calling, forerunner.calls_made
+        self.since_s, self._passing = forerunner.since_s, forerunner._passing
+        for name, old in forerunner._watched.items():
+            alarm = self._watch(name)
+            alarm.take_over(old)
+            if alarm.kind != old.kind:  # such as a limit with a new action, which is judged anew
+                alarm.calls, alarm.raised = alarm.kind.urgency == CALL, False
+                alarm.opens = alarm.acknowledged = False
 
     def get(self, name: str) -> Alarm | None:
         return self._watched.get(name)
@@ -158,66 +121,87 @@ class Alarms:
     def raised(self) -> list[Alarm]:
         return [alarm for alarm in self._watched.values() if alarm.raised]
 
+    def notices(self) -> list[str]:
+        """The alarms that want a person at the next visit."""
+        return [a.name for a in self.raised() if a.kind.urgency == NOTICE and not a.calls]
+
     def opening(self) -> list[str]:
         """The alarms that hold the healthy contact open."""
         return [
             name for name, each in self._watched.items() if each.opens and name not in self.covered
         ]
 
-    def update(self, seen: list[str], passing: bool) -> bool:
-        """Take the conditions that hold now. True if no alarm opens the contact."""
+    def see(self, name: str, urgent: bool = False) -> None:
+        """Report a condition, at every step in which it holds. `urgent` makes a notice a call."""
+        self._seen[name] = urgent
+
+    def update(self, passing: bool) -> bool:
+        """Settle the conditions seen in this step. True if no alarm opens the contact."""
         was_passing, self._passing, self.counting = self._passing, passing, False
-        if not (seen or self._watched):
+        seen, watched = self._seen, self._watched
+        if not (seen or watched):
             return True
-        for alarm in self._watched.values():
-            alarm.count(self._clock.dt_s, was_passing)
+        for alarm in watched.values():
+            alarm.count(self._clock.dt_s, was_passing or bool(alarm.flags & STANDING))
         for name in seen:
-            if name not in self._watched:
+            if name not in watched:
                 self._watch(name)
-        for alarm in list(self._watched.values()):
+        for alarm in list(watched.values()):
             alarm.present = alarm.name in seen
             if alarm.present:
-                self._escalate(alarm)
+                self._escalate(alarm, seen[alarm.name])
             else:
                 self._subside(alarm)
+        seen.clear()
         return not self.opening()
 
-    def _escalate(self, alarm: Alarm) -> None:
-        if alarm.gone_s:
-            alarm.flickers, alarm.gone_s = True, 0
+    def _escalate(self, alarm: Alarm, urgent: bool) -> None:
+        if alarm.absent.tenths:
+            alarm.flickers = True
+            alarm.absent.reset()
         if not alarm.raised:
-            if self._still_counting(alarm, alarm.tenths, alarm.delay_s):
+            if not self._has_reached(alarm, alarm.lasted, alarm.delay_s):
                 return
             self._raise(alarm)
+        if alarm.kind.urgency != CALL:
+            self._set_urgency(alarm, urgent)
         if alarm.acknowledged and alarm.calls:
-            left_s = self._timing["recall_s"] - alarm.waited_tenths // _TENTHS
-            if left_s > 0:
-                self._clock.wake_in(left_s)
+            if not alarm.waited.reached(self._timing["recall_s"]):
                 return
-            alarm.acknowledged, alarm.waited_tenths = False, 0
             self._event("called again", alarm.name)
             self._call(alarm)
-        if alarm.flags & OPENS_UNANSWERED and not alarm.opens:
-            if self._still_counting(alarm, alarm.waited_tenths, self._timing["answer_s"]):
-                return
-            alarm.opens = self.unsaved = True
-            self._event("unanswered", alarm.name)
+        if alarm.flags & OPENS_UNANSWERED and not alarm.opens:  # noqa: SIM102
+            if self._has_reached(alarm, alarm.waited, self._timing["answer_s"]):
+                alarm.opens = self.unsaved = True
+                self._event("unanswered", alarm.name)
 
-    def _still_counting(self, alarm: Alarm, tenths: int, limit_s: int) -> bool:
-        left_s = limit_s - tenths // _TENTHS
-        if left_s > 0:
-            self._clock.wake_in(left_s)
-            self.counting = self.counting or alarm.calls
-        return left_s > 0
+    def _has_reached(self, alarm: Alarm, timer: Timer, limit_s: int) -> bool:
+        reached = timer.reached(limit_s)
+        self.counting = self.counting or (alarm.calls and not reached)
+        return reached
+
+    def _set_urgency(self, alarm: Alarm, urgent: bool) -> None:
+        """A notice that has become a call stays one until it is answered and has eased."""
+        if urgent and not alarm.calls:
+            alarm.calls = True
+            self._event("called", alarm.name)
+            self._call(alarm)
+        elif alarm.calls and alarm.acknowledged and not urgent:
+            alarm.calls = not alarm.waited.reached(self._timing["recall_s"])
 
     def _raise(self, alarm: Alarm) -> None:
         alarm.raised, alarm.opens = True, bool(alarm.flags & OPENS)
-        self._note("alarm", alarm)
+        if alarm.name not in self.calling:
+            self.since_s[alarm.name] = self._clock.lived_s
+        self._log("alarm", alarm)
         if alarm.calls and not alarm.acknowledged:
             self._call(alarm)
         self._clock.wake_in(1)
 
     def _call(self, alarm: Alarm) -> None:
+        if alarm.acknowledged:
+            alarm.acknowledged = False
+            alarm.waited.reset()
         self.unsaved = True
         if alarm.name not in self.calling:
             self.calling.append(alarm.name)
@@ -226,30 +210,37 @@ class Alarms:
     def _subside(self, alarm: Alarm) -> None:
         if alarm.raised and alarm.flags & LATCHED:
             return
-        if (alarm.raised or alarm.acknowledged) and (alarm.delay_s or alarm.opens):
-            # Opening the contact stops the water, which hides the cause. Were that to clear the
-            # alarm, the plant would start again into the same fault, over and over.
-            if not self._passing:
-                return
-            left_s = (_FLICKER_CLEAR_S if alarm.flickers else _CLEAR_S) - alarm.gone_s
-            if left_s > 0:
-                self._clock.wake_in(left_s)
-                return
+        if (alarm.raised or alarm.acknowledged) and not self._has_gone(alarm):
+            return
         if alarm.acknowledged:
-            alarm.acknowledged, alarm.waited_tenths = False, 0
+            alarm.acknowledged = False
+            alarm.waited.reset()
         self._clear(alarm)
-        if not (alarm.tenths or alarm.waited_tenths):
+        if not (alarm.lasted.tenths or alarm.waited.tenths):
             del self._watched[alarm.name]
+
+    def _has_gone(self, alarm: Alarm) -> bool:
+        """Opening the contact stops the water, which hides the cause. Were that to clear the
+        alarm, the plant would start again into the same fault, and call again at each start."""
+        standing = alarm.flags & STANDING or alarm.kind.urgency == STATUS
+        if standing and not (alarm.delay_s or alarm.opens):
+            return True
+        if not (self._passing or alarm.flags & STANDING):
+            return False
+        return alarm.absent.reached(_FLICKER_CLEAR_S if alarm.flickers else _CLEAR_S)
 
     def _clear(self, alarm: Alarm) -> None:
         if alarm.raised:
+            self._log("cleared", alarm)
             alarm.raised = alarm.opens = False
-            alarm.waited_tenths = min(alarm.waited_tenths, _TENTHS * self._timing["answer_s"])
-            self._note("cleared", alarm)
+            alarm.calls = alarm.kind.urgency == CALL
+            alarm.waited.cap(self._timing["answer_s"])
+        if alarm.name not in self.calling:
+            self.since_s.pop(alarm.name, None)
 
-    def _note(self, what: str, alarm: Alarm) -> None:
+    def _log(self, what: str, alarm: Alarm) -> None:
         self.unsaved = self.unsaved or alarm.calls
-        if alarm.kind[1] != STATUS:  # each stop and start would soon fill the log
+        if alarm.kind.category != ROUTINE:  # each stop and start would soon fill the log
             self._event(what, alarm.name)
 
     def acknowledge(self, name: str) -> None:
@@ -259,11 +250,13 @@ class Alarms:
         self.unsaved = True
         alarm = self._watched.get(name)
         if not alarm:
+            self.since_s.pop(name, None)
             return
-        alarm.acknowledged, alarm.waited_tenths = alarm.raised, 0
+        alarm.acknowledged = alarm.raised
+        alarm.waited.reset()
         if alarm.present:
             alarm.opens = alarm.opens and bool(alarm.flags & OPENS)
-        elif alarm.flags & OPENS or (self._passing and not alarm.flickers):
+        elif alarm.flags & (OPENS | LATCHED) or (self._passing and not alarm.flickers):
             self.forget(name)
         else:
             self._clear(alarm)  # the cause may be only hidden, and has been answered if it is

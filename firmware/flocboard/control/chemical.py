@@ -1,32 +1,61 @@
 """A chemical's dose in mg/L, as a chain of stages: model, storm, jar tests, trim, limits, ramp."""
 
 from flocboard.clock import PERIOD_MS
+from flocboard.control.kept import Kept
 from flocboard.control.totals import Total
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
+    from typing import Any
 
     from flocboard.clock import Clock
+    from flocboard.contract.settings import PumpSpec
     from flocboard.control.law import DoseLaw
     from flocboard.control.pump import Pump
 
 
-def litres_per_gram(spec: dict) -> float:
+def litres_per_gram(spec: "Mapping[str, Any]") -> float:
     """Of the liquid in the tank, for each gram on the dose's basis. mg/L x m3/h is g/h."""
     return 1 / (10 * spec["specific_gravity"] * spec["strength_percent"])
 
 
-class Chemical:
-    pump: "Pump"  # the one in service
+class Chemical(Kept):
+    LIVE = (
+        "source",
+        "needed_mg_l",
+        "target_mg_l",
+        "dose_mg_l",
+        "wanted_l_h",
+        "running",
+        "counted_l_h",
+    )
 
-    def __init__(self, name: str, clock: "Clock", total: dict) -> None:
-        self.name, self._clock = name, clock
-        self.total = Total(total, clock)
-        self.pumps: list[Pump] = []
-        self.law: DoseLaw | None = None
-        self.leader: Chemical | None = None
-        self.trim: Callable[[float], float] | None = None  # a feature's stage
+    def __init__(
+        self,
+        name: str,
+        spec: "PumpSpec",
+        pumps: "list[Pump]",
+        law: "DoseLaw | None",
+        leader: "Chemical | None",
+        total: Total,
+        nominal_m3_h: float,
+        clock: "Clock",
+    ) -> None:
+        self.name, self.spec, self.law, self.leader, self._clock = name, spec, law, leader, clock
+        self.pumps, self.pump = pumps, pumps[0]  # the standby feature puts another in service
+        self.total = total
+        self.min_mg_l, self.max_mg_l = spec["min_mg_l"], spec["max_mg_l"]
+        self.l_per_g = litres_per_gram(spec)
+        most_l = self.max_mg_l * nominal_m3_h * self.l_per_g * 24
+        self.daily_max_ml = int(spec.get("daily_max_l", most_l) * 1000)
+        self.daily_alarm = name + ".daily_volume"
+        self._mg_l_per_ms = self.max_mg_l / (spec["ramp_s"] * 1000)
+
+        # The stages that a feature gives: the dose that holds a pH, and the trim of a dose.
+        self.regulator: Callable[[], float] | None = None
+        self.trim: Callable[[float], float] | None = None
+
         self.source = "fallback"  # where the dose comes from
         self.jar_mg_l: float | None = None  # a stage is None where it plays no part
         self.trim_mg_l: float | None = None
@@ -36,16 +65,7 @@ class Chemical:
         self.wanted_l_h = 0.0  # the feed for that dose, even if in Shadow it is not given
         self.running = False
         self.tripped = False  # by its tank or its daily volume
-        self._feed_l_h = 0.0
-
-    def configure(self, spec: dict, nominal_m3_h: float) -> None:
-        self.spec = spec
-        self.min_mg_l, self.max_mg_l = spec["min_mg_l"], spec["max_mg_l"]
-        self._mg_l_per_ms = self.max_mg_l / (spec["ramp_s"] * 1000)
-        self.l_per_g = litres_per_gram(spec)
-        most_l = self.max_mg_l * nominal_m3_h * self.l_per_g * 24
-        self.daily_max_ml = int(spec.get("daily_max_l", most_l) * 1000)
-        self.daily_alarm = self.name + ".daily_volume"
+        self.counted_l_h = 0.0  # the feed when the total was last added to
 
     def aim(self, hold_s: int, blind_mg_l: float | None, hand_mg_l: float | None) -> None:
         """Set the target. `blind_mg_l` is a jar test made since the turbidimeter was lost."""
@@ -55,6 +75,8 @@ class Chemical:
             self.source, mg_l = "ratio", spec["ratio"] * self.leader.dose_mg_l
         elif spec["follow"] == "fixed":
             self.source, mg_l = "fixed", spec["dose_mg_l"]
+        elif spec["follow"] == "ph":
+            self.source, mg_l = "ph", self.regulator() if self.regulator else 0.0
         else:
             self.source, mg_l = self._from_model(hold_s, blind_mg_l)
         self.needed_mg_l = mg_l
@@ -77,7 +99,7 @@ class Chemical:
             return ("fallback", fallback_mg_l) if blind_mg_l is None else ("jar", blind_mg_l)
         mg_l = law.storm_mg_l or law.value
         if law.correction:
-            mg_l = self.jar_mg_l = law.corrected(law.correction, self._clock.s, mg_l, water)
+            mg_l = self.jar_mg_l = law.corrected(law.correction, self._clock.lived_s, mg_l, water)
         return "model" if live else "hold", mg_l
 
     def limited(self, mg_l: float) -> float:
@@ -103,8 +125,8 @@ class Chemical:
         for pump in self.pumps:
             feed_l_h += pump.feed_l_h
         # The mean of both ends is exact for a long step along a ramp, and evens out for the rest.
-        self.total.add((self._feed_l_h + feed_l_h) / 2, dt_ms)
-        self._feed_l_h = feed_l_h
+        self.total.add((self.counted_l_h + feed_l_h) / 2, dt_ms)
+        self.counted_l_h = feed_l_h
 
     def fed_mg_l(self) -> float:
         """The dose that the pump really gives."""

@@ -1,129 +1,159 @@
 """Whether water is moving, and how much, from a meter, a run permissive or both."""
 
+from flocboard.clock import Timer
 from flocboard.compat import const
 from flocboard.control.inputs import Input
 from flocboard.control.signals import Scale
 from flocboard.quantities import FLOW_UNITS_M3_H, PERMISSIVE
-from flocboard.storage.ages import left_s
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.clock import Clock
+    from collections.abc import Mapping
+    from typing import Any
 
-MOST_NOMINALS = 5  # pulses or an entry of more than this many times nominal flow are a fault
+    from flocboard.clock import Clock
+    from flocboard.contract.settings import Settings
+    from flocboard.control.alarms import Alarms
+    from flocboard.control.entries import Entries
+
+MOST_NOMINALS = 5  # a count or an entry of more than this many times nominal flow is a fault
+ENTERED_KINDS = ("entered", "fixed")  # the others have a meter
 _STOP_SHARE = 0.8  # of the cutoff, so that a flow at the cutoff does not chatter
 _COASTING_SHARE = 0.9  # of the flow at which the permissive opened
+_SAME_SHARE = 0.001  # of the nominal flow: two flows as close as this are the same
 _DOUBT_S = const(300)  # of running in agreement, after which a disagreement is forgotten
 _STALE_PER_S = const(5)  # seconds of settling that each second of a stop costs
 _SAMPLE_S = const(45)  # of running, after which a run that never settles still gives a reading
-_SHORT_RUN_S = const(50)
-_CHATTER_RUNS = const(6)
-_CHATTER_STOP_S = const(600)
+_FROZEN_S = const(2 * 86400)  # of running with no stop and no change
 
 
-def nominal_m3_h(spec: dict) -> float:
+def nominal_m3_h(spec: "Mapping[str, Any]") -> float:
     return spec["nominal"] * FLOW_UNITS_M3_H[spec["unit"]]
 
 
 class Flow(Input):
     """`value` is the flow to pace to, in m3/h: 0 whenever the pumps must stand."""
 
-    KEPT = Input.KEPT + ("doubt_s", "guessed_tenths", "short_runs", "stale_s")
+    KEPT = Input.KEPT + ("doubt_s", "guessed", "stale_s", "still", "anchor")
+    LIVE = Input.LIVE + ("running", "passing", "moving", "agreed", "apart", "parted", "flushed_s")
 
-    def __init__(self, settings: dict, clock: "Clock", state: dict) -> None:
-        super().__init__("flow", settings["flow"], clock)
-        self._state = state
-        self.running = False  # pumps may run
-        self.passing = False  # water is, or may be, moving
-        self.ran_s = 0  # of the last step, with water passing
-        self.settled = False  # for long enough that the probes see it
-        self.cut_short = False  # it has just stopped, before it had settled
-        self.doubt_s = self.guessed_tenths = self.short_runs = 0
-        self._moving = self._agreed = False
-        self._apart_s = -1  # how long the meter and the permissive have disagreed
-        self.stale_s = settings["timing"]["settle_s"]  # of running, before the probes are trusted
-        self._unsettled_s = self._phase_s = 0
-        self.configure(settings)
-
-    def configure(self, settings: dict) -> None:
-        spec = self.spec = settings["flow"]
-        self._timing = settings["timing"]
-        self._metered = spec["kind"] in ("current", "pulses")
+    def __init__(self, settings: "Settings", role: int, clock: "Clock", entries: "Entries") -> None:
+        spec = settings["flow"]
+        super().__init__("flow", spec, role, clock)
+        self._entries, self._timing = entries, settings["timing"]
+        self._metered = spec["kind"] not in ENTERED_KINDS
         self._has_permissive = "run_permissive_pin" in settings["contacts"]
+        self._scale = Scale(spec) if spec["kind"] == "current" else None
         self._unit_m3_h = FLOW_UNITS_M3_H[spec["unit"]]
         self.nominal_m3_h = nominal_m3_h(spec)
         self._cutoff_m3_h = self.nominal_m3_h * spec.get("cutoff_percent", 0) / 100
-        self._scale = Scale(spec) if spec["kind"] == "current" else None
+        self.has_two_witnesses = self._metered and self._has_permissive
+
+        self.running = False  # pumps may run
+        self.passing = False  # water is, or may be, moving
+        self.passing_m3_h = 0.0  # as well as it is known, whether or not it is dosed
+        self.ran_s = 0  # of the last step, with water passing
+        self.settled = False  # for long enough that the probes see it
+        self.cut_short = False  # it has just stopped, before it had settled
+        self.stale_s = self._timing["settle_s"]  # of running, before the probes are trusted
+        self.flushed_s = 0  # of running that has not yet given the probes a reading
+        self.guessed = Timer(clock)  # how long the pumps have been paced to a guess
+        self.still, self.anchor = Timer(clock), 0.0  # how long the meter has stayed at this flow
+        self.moving = False  # by the meter or the entry
+        self.agreed = False  # what the meter and the permissive last agreed on
+        self.parted, self.apart = False, Timer(clock)  # they disagree, and for how long
+        self.doubt_s = 0  # of running, before they are given time to agree again
 
     def after_outage(self) -> None:
         """The probes settle again. They carry on if they were, or brown-outs could stall them."""
         self.stale_s = self.stale_s or self._timing["settle_s"]
 
-    def update(self, signals: dict, seen: list[str]) -> None:
-        was_passing, was_running = self.passing, self.running
+    def update(self, signals: dict, alarms: "Alarms") -> None:
+        was_passing = self.passing
         self.ran_s = self._clock.dt_s if was_passing else 0
         if not self.ok:
-            self.lost_s += self.ran_s
-            self.guessed_tenths += 10 * self.ran_s
-        elif self.guessed_tenths:  # drains slowly, as an alarm's time does
-            self.guessed_tenths = max(self.guessed_tenths - self.ran_s, 0)
+            self.lost.count(self.ran_s)
+            self.guessed.count(self.ran_s)
+        elif self.guessed.tenths:
+            self.guessed.drain(self.ran_s)
 
         permitted = signals[PERMISSIVE] if self._has_permissive else True
-        m3_h = self._measure(signals.get("flow"))
+        m3_h = (
+            self._measured(signals.get("flow"), alarms) if self._metered else self._entered(alarms)
+        )
         self.ok = self.trusted = m3_h is not None
         if m3_h is None:
-            self._guess(permitted, seen)
+            self._guess(permitted, alarms)
         else:
-            self._follow(m3_h, permitted, seen)
+            self._follow(m3_h, permitted, alarms)
         if self.stale_s or not (was_passing and self.passing):
             self._settle(was_passing)
         else:
             self.settled = True
-        self._watch_chatter(was_running, seen)
 
-    def _measure(self, signal: float | None) -> float | None:
-        spec = self.spec
+    def _measured(self, signal: float | None, alarms: "Alarms") -> float | None:
+        if signal is None:
+            return None
         if self._scale:
             reading = self._scale.read(signal)
-            return None if reading is None else reading * self._unit_m3_h
-        if self._metered:
-            if signal is None:
+            if reading is None:
                 return None
-            m3_h = signal * spec["litres_per_pulse"] * 3.6
-            return m3_h if m3_h <= MOST_NOMINALS * self.nominal_m3_h else None
-        entry = self._state["entered"].get("flow")
-        valid_s = left_s(entry, spec.get("valid_s") or spec["override_s"], self._clock)
-        if valid_s > 0:
-            self._clock.wake_in(valid_s)
+            m3_h, self.saturated = reading * self._unit_m3_h, self._scale.saturated
+            if self.saturated:
+                alarms.see("flow.saturated")
+        else:
+            counted = "litres_per_pulse" in self.spec
+            m3_h = signal * self.spec["litres_per_pulse"] * 3.6 if counted else signal
+            if m3_h > MOST_NOMINALS * self.nominal_m3_h:
+                return None
+            if counted:  # a count cannot stick
+                return m3_h
+        self.still.count(self.ran_s)
+        if abs(m3_h - self.anchor) > _SAME_SHARE * self.nominal_m3_h:
+            self.anchor = m3_h
+            self.still.reset()
+        elif self.passing and self.still.reached(_FROZEN_S):
+            alarms.see("flow.frozen")
+        return m3_h
+
+    def _entered(self, alarms: "Alarms") -> float | None:
+        entry, nominal = self._entries.get("flow"), self.nominal_m3_h
+        if self.spec["kind"] == "entered":  # it stands for a meter, which is lost when it is silent
+            current = entry and not self._entries.is_overdue(entry, self.spec["valid_s"])
+            return entry["value"] if entry and current else None
+        if not entry or abs(entry["value"] - nominal) <= _SAME_SHARE * nominal:
+            return nominal
+        if not self._entries.is_overdue(entry, self.spec["override_s"]):
             return entry["value"]
-        return self.nominal_m3_h if spec["kind"] == "fixed" else None
+        alarms.see("flow.overdue")  # either flow may be the true one by now
+        return max(entry["value"], nominal)
 
-    def _guess(self, permitted: bool, seen: list[str]) -> None:
-        """With the meter lost, a closed permissive stands for nominal flow, for a limited time."""
+    def _guess(self, permitted: bool, alarms: "Alarms") -> None:
+        """With the meter lost, a closed permissive stands for the flow, for a limited time."""
         limit_s = self._timing["nominal_flow_s"] if self._has_permissive else 0
-        self.guessed_tenths = min(self.guessed_tenths, 10 * limit_s)
-        guess_s = limit_s - self.guessed_tenths // 10
-        self.passing, self.running = permitted, permitted and guess_s > 0
-        self.value = self.nominal_m3_h if self.running else 0.0
-        if self.running:
-            self._clock.wake_in(guess_s)
-        seen.append("flow.fault" if guess_s > 0 else "flow.lost")
+        self.guessed.cap(limit_s)
+        given_up = self.guessed.reached(limit_s) if permitted else self.guessed.s >= limit_s
+        self.passing, self.running = permitted, permitted and not given_up
+        self.passing_m3_h = max(self.nominal_m3_h, self.good or 0) if permitted else 0.0
+        self.value = self.passing_m3_h if self.running else 0.0
+        alarms.see("flow.lost" if given_up else "flow.fault")
         if not permitted:
-            seen.append("no_flow")
+            alarms.see("no_flow")
 
-    def _follow(self, m3_h: float, permitted: bool, seen: list[str]) -> None:
-        self._moving = m3_h > self._cutoff_m3_h * (_STOP_SHARE if self._moving else 1)
-        moving = self._moving and (permitted or self._metered)  # an entry may be out of date
+    def _follow(self, m3_h: float, permitted: bool, alarms: "Alarms") -> None:
+        self.moving = m3_h > self._cutoff_m3_h * (_STOP_SHARE if self.moving else 1)
+        moving = self.moving and (permitted or self._metered)  # an entry may be out of date
         self.passing = self.running = moving and permitted
+        self.passing_m3_h = m3_h if moving else 0.0
         if self.running:
             self.value = self.good = m3_h
-            self.lost_s = 0
+            self.lost.tenths = 0
         else:
             self.value = 0.0
-            seen.append("no_flow")
+            alarms.see("no_flow")
         if self._has_permissive and self._disagree(moving, permitted, m3_h):
             self.passing = moving
-            seen.append("flow.disagree" if moving else "flow.silent")
+            alarms.see("flow.disagree" if moving else "flow.silent")
 
     def _disagree(self, moving: bool, permitted: bool, m3_h: float) -> bool:
         """At each start and stop one witness leads the other, and that is no fault.
@@ -131,52 +161,37 @@ class Flow(Input):
         It is one if the other never follows. After that they are given no time to agree.
         """
         if moving == permitted:
-            if moving != self._agreed:
+            if moving != self.agreed:
                 self.doubt_s = 0
-            elif self._apart_s >= 0:
+            elif self.parted:
                 self.doubt_s = _DOUBT_S
             elif self.doubt_s:
                 self.doubt_s = max(self.doubt_s - self.ran_s, 0)
-            self._agreed, self._apart_s = moving, -1
+            self.agreed, self.parted = moving, False
             return False
-        self._apart_s = 0 if self._apart_s < 0 else self._apart_s + self._clock.dt_s
-        arriving = permitted and not self._agreed
-        coasting = moving and self._agreed and m3_h < _COASTING_SHARE * (self.good or 0)
-        grace_s = self._timing["start_s" if arriving or coasting else "alarm_delay_s"]
-        if self.doubt_s or self._apart_s >= grace_s:
+        if self.parted:
+            self.apart.count(self._clock.dt_s)
+        else:
+            self.parted = True
+            self.apart.reset()
+        arriving = permitted and not self.agreed
+        coasting = moving and self.agreed and m3_h < _COASTING_SHARE * (self.good or 0)
+        grace_s = self._timing["start_s"] if arriving or coasting else self._timing["alarm_delay_s"]
+        if self.doubt_s or self.apart.reached(grace_s):
             self.doubt_s = _DOUBT_S
             return True
-        self._clock.wake_in(grace_s - self._apart_s)
         return False
 
     def _settle(self, was_passing: bool) -> None:
         """The water at the probes goes stale in a stop, and is flushed out by running."""
+        clock = self._clock
         if was_passing:
-            self._unsettled_s += min(self.ran_s, self.stale_s)
+            self.flushed_s += min(self.ran_s, self.stale_s)
             self.stale_s = max(self.stale_s - self.ran_s, 0)
         else:
-            stale_s = self.stale_s + _STALE_PER_S * self._clock.dt_s
-            self.stale_s = min(stale_s, self._timing["settle_s"])
-        self.settled = self.passing and not self.stale_s
+            self.stale_s = min(self.stale_s + _STALE_PER_S * clock.dt_s, self._timing["settle_s"])
+        self.settled = self.passing and clock.has_come(clock.s + self.stale_s)
         enough_s = _SAMPLE_S if self.stale_s else 1  # it may stop just as it settles
-        self.cut_short = not self.passing and self._unsettled_s >= enough_s
+        self.cut_short = not self.passing and self.flushed_s >= enough_s
         if self.settled or self.cut_short:
-            self._unsettled_s = 0
-        if self.passing and self.stale_s:
-            self._clock.wake_in(self.stale_s)
-
-    def _watch_chatter(self, was_running: bool, seen: list[str]) -> None:
-        """No plant runs for only seconds at a time, over and over. A bad contact does."""
-        self._phase_s += self._clock.dt_s
-        if self.running != was_running:
-            if was_running and self._phase_s < _SHORT_RUN_S:
-                self.short_runs = min(self.short_runs + 1, _CHATTER_RUNS)
-            self._phase_s = 0
-        if self.short_runs:
-            steady_in_s = (_SHORT_RUN_S if self.running else _CHATTER_STOP_S) - self._phase_s
-            if steady_in_s <= 0:
-                self.short_runs = 0
-                return
-            self._clock.wake_in(steady_in_s)
-            if self.short_runs == _CHATTER_RUNS:
-                seen.append("flow.chatter")
+            self.flushed_s = 0

@@ -1,63 +1,75 @@
 """What the dose law sees of any input, and the inputs whose values are entered."""
 
+from flocboard.clock import Timer
 from flocboard.compat import const
 from flocboard.control.kept import Kept
-from flocboard.storage.ages import left_s
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from flocboard.clock import Clock
+    from flocboard.contract.settings import InputSpec
+    from flocboard.control.alarms import Alarms
+    from flocboard.control.entries import Entries
 
 _USUAL_HOURS = const(168)
+_LATE_SHARE = const(4)  # a lab value may be late by a quarter of its time, and nobody is told
+_LONG_WEEKEND_S = const(3 * 86400)
+
+# What the site's doses make of an input. Without a vital one, the coagulant's dose is unknown.
+WATCHED, NEEDED, VITAL = 0, 1, 2
 
 
 class Input(Kept):
-    KEPT: tuple = ("good", "lost_s", "usual", "hours", "dosed_on")
+    KEPT: tuple = ("good", "lost", "usual", "hours", "dosed_on")
+    LIVE: tuple = ("reading", "value", "ok", "trusted")
 
-    def __init__(self, name: str, spec: dict, clock: "Clock") -> None:
-        self.name, self.spec, self._clock = name, spec, clock
+    def __init__(self, name: str, spec: "Any", role: int, clock: "Clock") -> None:
+        self.name, self.spec, self.role, self._clock = name, spec, role, clock
         self.reading: float | None = None  # a probe's, before spike rejection
         self.value = 0.0
         self.ok = False  # `value` is current
         self.trusted = False  # and is of the water that is passing
         self.good: float | None = None  # the last value that was trusted
-        self.lost_s = 0  # how long water has passed since then
+        self.lost = Timer(clock)  # how long water has passed since then
         self.usual: float | None = None  # the mean of about a week
-        self.hours = 0
+        self.hours = 0  # in that mean
         self.dosed_on: float | None = None  # the value that the dose last followed
-        self.saturated = False
-        self.needed = False  # by a pump's model, so that losing it is a failure
+        self.saturated = False  # at the top of its range, so the truth is at least `value`
 
     def note_hour(self) -> None:
-        if self.good is not None and (self.ok or not self.lost_s):
+        if self.good is not None and (self.ok or not self.lost.tenths):
             self.hours = min(self.hours + 1, _USUAL_HOURS)
             usual = self.good if self.usual is None else self.usual
             self.usual = usual + (self.good - usual) / self.hours
 
     def is_held(self, hold_s: int) -> bool:
         """Whether the last good value is recent enough to stand in for a lost one."""
-        if self.good is None or self.lost_s >= hold_s:
-            return False
-        self._clock.wake_in(hold_s - self.lost_s)
-        return True
+        return self.good is not None and not self.lost.reached(hold_s)
 
 
 class LabValue(Input):
-    """A value that a person or SCADA enters, good until it expires."""
+    """A value that a person or SCADA enters. It stands however old it is, and says when it is."""
 
-    def __init__(self, name: str, spec: dict, clock: "Clock", state: dict) -> None:
-        super().__init__(name, spec, clock)
-        self._state = state
+    def __init__(
+        self, name: str, spec: "InputSpec", role: int, clock: "Clock", entries: "Entries"
+    ) -> None:
+        super().__init__(name, spec, role, clock)
+        self._entries = entries
+        self._late_s = spec["valid_s"] + spec["valid_s"] // _LATE_SHARE
 
-    def update(self, signal: None, flow: "Any", seen: list[str]) -> None:
-        self.lost_s = 0 if self.ok else self.lost_s + flow.ran_s
-        entry = self._state["entered"].get(self.name)
-        valid_s = left_s(entry, self.spec["valid_s"], self._clock)
-        self.ok = self.trusted = valid_s > 0
-        if self.ok:
-            self.value = self.good = entry["value"]
-            self._clock.wake_in(valid_s)
-        else:
-            seen.append(self.name + (".expired" if self.needed else ".offline"))
+    def update(self, signal: None, flow: "Any", alarms: "Alarms") -> None:
+        entries, entry = self._entries, self._entries.get(self.name)
+        self.ok = self.trusted = entry is not None
+        if not entry:
+            self.lost.count(flow.ran_s)
+            alarms.see(self.name + (".expired" if self.role else ".offline"))
+            return
+        self.value = self.good = entry["value"]
+        self.lost.reset()
+        if entries.is_overdue(entry, self._late_s):
+            urgent = self.role == VITAL and entries.is_overdue(
+                entry, self._late_s + _LONG_WEEKEND_S
+            )
+            alarms.see(self.name + ".overdue", urgent)

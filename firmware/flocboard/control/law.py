@@ -3,15 +3,22 @@
 from flocboard.control.jar import Correction
 from flocboard.control.storm import carried_on
 from flocboard.curves import interpolate
-from flocboard.storage.ages import is_void
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from flocboard.contract.settings import PumpSpec
+    from flocboard.contract.state import JarTest
+    from flocboard.control.alarms import Alarms
     from flocboard.control.inputs import Input
     from flocboard.model.table import Output
 
 _STILL_MUDDY = 0.9
 _RANGE_MARGIN = 0.001  # of the trained span, so that water at its very edge raises no alarm
+
+
+def vital_inputs(output: "Output") -> "tuple[str, ...]":
+    """Those without which its dose is unknown."""
+    return ("turbidity",) if "turbidity" in output.inputs else output.inputs
 
 
 class Law:
@@ -45,11 +52,11 @@ class Law:
 class DoseLaw(Law):
     """The dose cannot be known without the `vital` inputs. It can do without the others."""
 
-    def __init__(self, output: "Output", inputs: "dict[str, Input]", spec: dict) -> None:
+    def __init__(self, output: "Output", inputs: "dict[str, Input]", spec: "PumpSpec") -> None:
         super().__init__(output, inputs)
         self._curve = spec.get("storm_curve")
         self._at = output.inputs.index("turbidity") if "turbidity" in output.inputs else -1
-        self.vital = [self.inputs[self._at]] if self._at >= 0 else self.inputs
+        self.vital = [inputs[name] for name in vital_inputs(output)]
         self.storm_mg_l: float | None = None  # while the water is beyond the trained range
         self.correction: Correction | None = None
         self._ranges = [
@@ -112,12 +119,12 @@ class DoseLaw(Law):
         mg_l = self.evaluate(values)
         return self._in_storm(values, mg_l) or mg_l
 
-    def correction_from(self, jars: list[dict]) -> Correction | None:
+    def correction_from(self, jars: "list[JarTest]") -> Correction | None:
         """Worked out afresh from the tests' readings, so that it is always against this table."""
         correction = None
         for jar in jars:
             values = [jar["readings"].get(name) for name in self.output.inputs]
-            if None not in values and not is_void(jar):
+            if None not in values:
                 correction = correction or Correction(self.output.jar)
                 correction.add(jar["at_s"], jar["dose"], self.predict(values), self._ntu(values))
         return correction
@@ -130,14 +137,14 @@ class DoseLaw(Law):
     def _ntu(self, values: list[float]) -> float | None:
         return values[self._at] if self._at >= 0 else None
 
-    def watch_ranges(self, seen: list[str]) -> None:
+    def watch_ranges(self, alarms: "Alarms") -> None:
         for item, low, high in self._ranges:
             value = item.good
             if value is None or not item.ok:
                 continue
             if item.name == "turbidity" and (value > high or item.saturated):
-                # A bubble that was believed as the probe settled has gone before it is let go.
+                # A bubble at a start is believed for a minute, but is gone from the raw reading.
                 if item.reading is None or item.reading > _STILL_MUDDY * min(value, high):
-                    seen.append("turbidity.storm")
+                    alarms.see("turbidity.storm")
             elif not low <= value <= high:
-                seen.append(item.name + ".range")
+                alarms.see(item.name + ".range")

@@ -1,13 +1,16 @@
 """One probe, from its signal to a value that the controller may trust."""
 
+from flocboard.clock import Timer
 from flocboard.compat import const
-from flocboard.control.inputs import Input
+from flocboard.control.inputs import VITAL, Input
 from flocboard.control.signals import Scale, plausible_range, span, temperature_effect
 from flocboard.quantities import quantity_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from flocboard.clock import Clock
+    from flocboard.contract.settings import InputSpec
+    from flocboard.control.alarms import Alarms
     from flocboard.control.flow import Flow
 
 # A jump of more than this much, plus this percentage of the reading, has to last to be believed.
@@ -17,89 +20,115 @@ SPIKES = {
     "turbidity": (2.0, 20),
     "conductivity": (10.0, 10),
 }
-_FROZEN_SHARE = 0.04  # of a spike: more than a stuck probe's last digit, less than water moves
+# A reading that moves by less than this share of a spike, or of itself, has not moved: that is
+# more than the last digit of a stuck probe, and less than live water moves by.
+_FROZEN_SHARE = 0.04
+_LAST_DIGIT = 0.002
+_DAY_S = const(86400)
 _LEAP_SPIKES = const(4)
 _CLEAR_NTU = 1.5  # muddy water never falls to less than this, and to under 1%, in one step
 
 
 class Probe(Input):
-    KEPT = Input.KEPT + ("saturated", "doubted", "held_s", "still_s", "anchor")
+    KEPT = Input.KEPT + ("saturated", "was_faulty", "held_s", "still", "anchor", "in_service")
+    LIVE = Input.LIVE + ("nominal", "jumped", "away", "before_jump")
 
-    def __init__(self, name: str, spec: dict, clock: "Clock") -> None:
-        super().__init__(name, spec, clock)
-        self.quantity = quantity_of(name)
-        self.thermometer: Input | None = None
-        self.gain, self.offset = 1.0, 0.0
+    def __init__(
+        self,
+        name: str,
+        spec: "InputSpec",
+        role: int,
+        clock: "Clock",
+        calibration: list[float],
+        thermometer: Input | None,
+    ) -> None:
+        """`calibration` is a gain and an offset. A `thermometer` compensates the reading."""
+        super().__init__(name, spec, role, clock)
+        self.quantity, self.thermometer = quantity_of(name), thermometer
+        self.gain, self.offset = calibration
         self.nominal: float | None = None  # before calibration and compensation
-        self.doubted = False  # it was faulty when it could last be judged
+        self.was_faulty = False  # when it could last be judged, which needs water to pass
         self.held_s = 0  # left, while it is out of the water being calibrated
-        self.still_s, self.anchor = 0, 0.0  # how long it has stayed at this value
+        self.still, self.anchor = Timer(clock), 0.0  # how long it has stayed at this value
+        self.in_service = Timer(clock)  # since it was last calibrated or checked
         self._scale = Scale(spec) if "channel" in spec else None
         self._low, self._high = plausible_range(name, spec)
         low, high = span(spec)
         size, percent = SPIKES.get(self.quantity, ((high - low) / 100, 10))
         self._spike_size = spec.get("spike_size", size)
         self._spike_share = spec.get("spike_percent", percent) / 100
-        self._away, self._away_s = False, 0  # from the believed value
-        self._before_jump = self._high
+        self._frozen_s, self._due_s = spec["frozen_s"], spec["calibrate_days"] * _DAY_S
+        self.jumped, self.away = False, Timer(clock)  # from the value that is believed
+        self.before_jump = self._high
 
     def spike_at(self, value: float) -> float:
         return self._spike_size + self._spike_share * abs(value)
 
     def frozen_size(self, value: float) -> float:
-        return _FROZEN_SHARE * self.spike_at(value)
+        return max(_FROZEN_SHARE * min(self.spike_at(value), abs(value)), _LAST_DIGIT)
 
     def is_leap(self, one: float, other: float) -> bool:
         """Whether these are readings of quite different waters."""
         return abs(one - other) > _LEAP_SPIKES * self.spike_at(min(one, other))
 
-    def update(self, signal: float | None, flow: "Flow", seen: list[str]) -> None:
+    def update(self, signal: float | None, flow: "Flow", alarms: "Alarms") -> None:
         if self.trusted:
-            self.still_s += flow.ran_s
+            self.still.count(flow.ran_s)
         elif not self.ok:
-            self.lost_s += flow.ran_s
+            self.lost.count(flow.ran_s)
         if flow.cut_short:  # the end of a short run is the best that such a plant offers
-            self._judge()
+            self._take_as_good()
         before = self.reading
         reading = self.reading = self._convert(signal)
-        if self.held_s and self._calibrating(seen):
+        if self.held_s and self._is_out_of_service(alarms):
             return
 
         if reading is None or (reading < _CLEAR_NTU and self._collapsed(reading)):
             self.ok = False
-        elif not flow.settled or self.good is None or self._believes(reading, before, flow, seen):
-            self.value, self.ok, self._away = reading, True, False
+        elif not flow.settled or self.good is None or self._believes(reading, before, flow, alarms):
+            self.value, self.ok, self.jumped = reading, True, False
             if flow.passing and self._scale:
                 self.saturated = self._scale.saturated
         self.trusted = self.ok and flow.settled
         if flow.settled:
-            self._judge()
+            self._take_as_good()
+        self._report(flow, alarms)
 
-        # A flow cell may drain while the plant stands, so it is given time to fill.
-        if self.doubted and flow.passing and not self.ok:
-            seen.append(self.name + (".fault" if self.needed else ".offline"))
-        elif self.still_s >= self.spec["frozen_s"]:
-            seen.append(self.name + ".frozen")
-        elif self.trusted:
-            self._clock.wake_in(self.spec["frozen_s"] - self.still_s)
+    def _report(self, flow: "Flow", alarms: "Alarms") -> None:
+        if self._due_s:
+            self.in_service.count(self._clock.dt_s)
+            if self.in_service.reached(self._due_s):
+                alarms.see(self.name + ".calibration_due")
+        # A flow cell may drain while the plant stands, so only a probe that was faulty with water
+        # passing is reported.
+        if self.was_faulty and flow.passing and not self.ok:
+            alarms.see(self.name + (".fault" if self.role else ".offline"))
+        elif self.saturated and self.role != VITAL:  # for the vital turbidimeter it is a storm
+            if flow.passing:
+                alarms.see(self.name + ".saturated")
+        elif flow.passing and self.still.reached(self._frozen_s):
+            alarms.see(self.name + ".frozen")
 
-    def _judge(self) -> None:
-        self.doubted = not self.ok
+    def _take_as_good(self) -> None:
+        self.was_faulty = not self.ok
         if self.ok:
-            self.good, self.lost_s = self.value, 0
+            self.good = self.value
+            self.lost.tenths = 0
             moved = abs(self.value - self.anchor)
             if moved and moved > self.frozen_size(self.anchor):
-                self.anchor, self.still_s = self.value, 0
+                self.anchor = self.value
+                self.still.reset()
 
-    def _calibrating(self, seen: list[str]) -> bool:
-        self.held_s = max(self.held_s - self._clock.dt_s, 0)
-        if self.held_s:
+    def _is_out_of_service(self, alarms: "Alarms") -> bool:
+        clock = self._clock
+        self.held_s = max(self.held_s - clock.dt_s, 0)
+        if not clock.has_come(clock.s + self.held_s):
             self.ok = self.trusted = False
-            seen.append(self.name + ".calibrating")
-            self._clock.wake_in(self.held_s)
-        elif self.reading is not None:  # a probe that has been cleaned may rightly read anew
+            alarms.see(self.name + ".calibrating")
+            return True
+        if self.reading is not None:  # a probe that has been cleaned may rightly read anew
             self.value = self.good = self.reading
-        return self.held_s > 0
+        return False
 
     def _convert(self, signal: float | None) -> float | None:
         nominal = self.nominal = self._scale.read(signal) if self._scale else signal
@@ -125,27 +154,31 @@ class Probe(Input):
         good = self.good
         if self.name != "turbidity" or good is None or good - reading <= self.spike_at(good):
             return False
-        return reading < good / 100 and reading < self._before_jump / 2
+        return reading < good / 100 and reading < self.before_jump / 2
 
     def _believes(
-        self, reading: float, before: float | None, flow: "Flow", seen: list[str]
+        self, reading: float, before: float | None, flow: "Flow", alarms: "Alarms"
     ) -> bool:
         """Small changes are believed at once, and a jump once it has lasted and is steady."""
-        if self._away:
-            self._away_s += flow.ran_s
-        elif self._away_s:
-            self._away_s = max(self._away_s - flow.ran_s, 0)
-        self._away = reading != self.value and abs(reading - self.value) > self.spike_at(self.value)
-        if not self._away:
+        away, value = self.away, self.value
+        if self.jumped:
+            away.count(flow.ran_s)
+        elif away.tenths:
+            away.tenths = max(away.tenths - 10 * flow.ran_s, 0)  # as fast as it was counted
+        self.jumped = reading != value and abs(reading - value) > self.spike_at(value)
+        if not self.jumped:
             return True
-        if self.needed and self.is_leap(reading, self.value):
-            seen.append(self.name + ".erratic")  # one leap is over long before this is an alarm
+        if self.role and self.is_leap(reading, value):
+            alarms.see(self.name + ".erratic")  # one leap is over long before this is an alarm
         spike_s = self.spec["spike_s"]
-        steady = before is not None and abs(reading - before) <= self.spike_at(before)
-        if self._away_s >= spike_s and steady:
-            self._before_jump, self._away_s = self.value, 0
+        if not away.reached(spike_s):
+            return False
+        if before is not None and abs(reading - before) <= self.spike_at(before):
+            self.before_jump = value
+            away.reset()
             return True
-        if self._away_s >= 2 * spike_s:  # too unsteady to follow, and the value has gone stale
-            self.ok, self._away_s = False, 2 * spike_s
-        self._clock.wake_in(max(spike_s - self._away_s, 1))
+        if away.s >= 2 * spike_s:  # too unsteady to follow, and the value has gone stale
+            self.ok = False
+            away.cap(2 * spike_s)
+        self._clock.wake_in(1)
         return False

@@ -1,23 +1,45 @@
 """A dosing pump: the machine that turns a feed in L/h into a duty, by its measured curve."""
 
+from flocboard.control.kept import Kept
 from flocboard.curves import interpolate
-from flocboard.drivers.drives import CYCLE_MS, SHORTEST_RUN_MS
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+# Below its lowest measured duty a small motor runs in bursts: one in each cycle, of at least this.
+CYCLE_MS = 4000
+SHORTEST_RUN_MS = 250
 _L_H_PER_ML_MIN = 0.06
 _NEVER_S = 1e9
+_SHARED_WITH_STANDBY = "drive pwm_hz strokes_per_minute pulse_ms duty_4ma duty_20ma"
 
 
-class Pump:
-    def __init__(self, name: str, fault_alarm: str) -> None:
-        self.name, self.fault_alarm = name, fault_alarm
+def pumps_of(chemical: str, spec: "Mapping[str, Any]") -> "list[tuple[str, str, Any]]":
+    """Each pump of a chemical: its name, the name of its fault contact, and its settings."""
+    found: list = [(chemical, chemical + ".pump_fault", spec)]
+    if "standby" in spec:
+        standby = {key: spec[key] for key in _SHARED_WITH_STANDBY.split() if key in spec}
+        standby.update(spec["standby"])
+        found.append((chemical + ".standby", chemical + ".standby_fault", standby))
+    return found
+
+
+def pumps(settings: "Mapping[str, Any]") -> "list[tuple[str, str, Any]]":
+    return [each for name, spec in settings["pumps"].items() for each in pumps_of(name, spec)]
+
+
+class Pump(Kept):
+    LIVE = ("tripped", "feed_l_h", "duty", "share", "raw")
+
+    def __init__(self, name: str, fault_alarm: str, spec: "Any", curve: list) -> None:
+        self.name, self.fault_alarm, self.spec, self.curve = name, fault_alarm, spec, curve
         self.tripped = False  # by its own fault contact
         self.feed_l_h = 0.0
         self.duty = 0.0  # averaged over time
         self.share = 1.0  # of the time that it runs, below the lowest measured duty
         self.raw = False  # the duty is the pin's own, while a 4-20 mA converter is calibrated
-
-    def configure(self, spec: dict, curve: list) -> None:
-        self.spec, self.curve = spec, curve
         self._duties = [(ml_min * _L_H_PER_ML_MIN, duty) for duty, ml_min in curve]
         self._lowest_l_h, self.lowest_duty = self._duties[0]
         self.capacity_l_h = self._duties[-1][0]

@@ -2,6 +2,11 @@
 
 from flocboard.quantities import QUANTITIES, quantity_of
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
 # NAMUR NE43: at or beyond the outer two is a fault, and a transmitter saturates at the inner two.
 FAULT_LOW_MA, LOWEST_MA, HIGHEST_MA, FAULT_HIGH_MA = 3.6, 3.8, 20.5, 21.0
 _SATURATED_MA = 20.4
@@ -33,7 +38,7 @@ def parse_channel(channel: object) -> tuple[str, int] | None:
     return None
 
 
-def line(spec: dict) -> tuple[float, float, float, float]:
+def line(spec: "Mapping[str, Any]") -> tuple[float, float, float, float]:
     """Two voltages at the ADC, and the readings that they stand for."""
     kind = spec["kind"]
     if kind == "current":
@@ -48,7 +53,7 @@ def line(spec: dict) -> tuple[float, float, float, float]:
     return low_v * spec["divider"], high_v * spec["divider"], at_low, at_high
 
 
-def span(spec: dict) -> tuple[float, float]:
+def span(spec: "Mapping[str, Any]") -> tuple[float, float]:
     """The lowest and highest reading that the input can give."""
     if "channel" not in spec:
         return -1e6, 1e6
@@ -56,7 +61,7 @@ def span(spec: dict) -> tuple[float, float]:
     return min(ends), max(ends)
 
 
-def plausible_range(name: str, spec: dict) -> tuple[float, float]:
+def plausible_range(name: str, spec: "Mapping[str, Any]") -> tuple[float, float]:
     _, low, high = QUANTITIES.get(quantity_of(name), ("", -1e9, 1e9))
     return spec.get("plausible_low", low), spec.get("plausible_high", high)
 
@@ -71,7 +76,7 @@ def temperature_effect(quantity: str, celsius: float) -> tuple[float, float]:
 class Scale:
     """Turns an analog input's volts into its reading, or None for an open or shorted probe."""
 
-    def __init__(self, spec: dict) -> None:
+    def __init__(self, spec: "Mapping[str, Any]") -> None:
         low_v, high_v, at_low, at_high = line(spec)
         self.slope = (at_high - at_low) / (high_v - low_v)
         self.offset = at_low - self.slope * low_v

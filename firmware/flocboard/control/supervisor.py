@@ -4,8 +4,10 @@ The supervisor takes no part in choosing the dose. It looks at what the pumps gi
 reason for it, and sets the two relays.
 """
 
-from flocboard.compat import const
+from flocboard.contract.alarms import OPENS_UNANSWERED, Kind, kind_of
 from flocboard.control.alarms import Alarms
+from flocboard.control.flow_switch import FlowSwitch
+from flocboard.control.runs import Runs
 from flocboard.quantities import COAGULANT, OFF, SHADOW
 
 TYPE_CHECKING = False
@@ -13,107 +15,97 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from flocboard.clock import Clock
+    from flocboard.contract.settings import Timing
     from flocboard.control.chemical import Chemical
     from flocboard.control.flow import Flow
+    from flocboard.control.limits import Limit
 
 ENOUGH = 0.75  # of what the water needs
-_PRIMING_SHARE = const(4)  # a flow switch has a quarter of its delay to see a pump start
-_MISSED_STROKES = const(3)
+_SHORT, _FAR_SHORT = 0.98, 0.85  # max_mg_l as a share of that need: a notice, and a call
 
 
 class Supervisor:
-    def __init__(self, clock: "Clock", flow: "Flow", event: "Callable[..., None]") -> None:
-        self.alarms = Alarms(clock, event)
-        self.healthy = False
-        self._clock, self._flow = clock, flow
-        self._switches: dict[str, FlowSwitch] = {}
-
-    def configure(self, settings: dict, chemicals: "dict[str, Chemical]", limits: list) -> None:
-        """Each limit is (its alarm, its section, and the input or else the estimate)."""
-        self._timing, self._chemicals, self._limits = settings["timing"], chemicals, limits
-        self._switches = {
-            name: self._switches.get(name) or FlowSwitch(name + ".chemical_flow", self._clock)
-            for name in chemicals
-            if "chemical_flow_pin" in chemicals[name].spec
-        }
-        law = chemicals[COAGULANT].law
-        vital = [
-            item.name + kind
-            for item in (law.vital if law else ())
-            for kind in (".fault", ".expired", ".erratic")
+    def __init__(
+        self,
+        timing: "Timing",
+        flow: "Flow",
+        chemicals: "dict[str, Chemical]",
+        limits: "list[Limit]",
+        clock: "Clock",
+        event: "Callable[..., None]",
+    ) -> None:
+        self._timing, self._flow, self._chemicals, self._clock = timing, flow, chemicals, clock
+        self.limits, self.runs = limits, Runs(clock)
+        self.switches = [
+            FlowSwitch(chemical, timing["no_chemical_s"], clock)
+            for chemical in chemicals.values()
+            if "chemical_flow_pin" in chemical.spec
         ]
-        self.alarms.configure(self._timing, {row[0]: row[1]["delay_s"] for row in limits}, vital)
+        site_kinds = _vital_kinds(chemicals[COAGULANT])
+        site_kinds.update({limit.alarm: limit.kind for limit in limits})
+        self.alarms = Alarms(timing, site_kinds, clock, event)
+        self.healthy = False
 
-    def judge(self, mode: str, signals: dict, seen: list[str]) -> None:
-        """Add its own conditions to those seen, and settle the alarms and the contact."""
-        passing = self._flow.passing
-        undosed = passing and mode != SHADOW and self._watch_water(mode, seen)
-        for name, chemical in self._chemicals.items():
-            self._watch_chemical(chemical, passing, seen)
-            if name in self._switches:
-                self._switches[name].watch(chemical, signals, self._timing["no_chemical_s"], seen)
-        for alarm, limit, item, law in self._limits:
-            value = (item.good if item.ok and passing else None) if item else law and law.value
-            if value is not None and not limit.get("low", value) <= value <= limit.get(
-                "high", value
-            ):
-                seen.append(alarm)
-        well = self.alarms.update(seen, passing)
+    def watch(self, mode: str, signals: dict) -> None:
+        """Add its own conditions to those of this step, and settle the alarms and the contact."""
+        flow, alarms = self._flow, self.alarms
+        undosed = flow.passing and mode != SHADOW and self._watch_water(mode)
+        for chemical in self._chemicals.values():
+            self._watch_chemical(chemical)
+        for switch in self.switches:
+            switch.watch(signals, mode == SHADOW, alarms)
+        for limit in self.limits:
+            limit.watch(flow, alarms)
+        self.runs.watch(flow, mode != OFF, alarms)
+        well = alarms.update(flow.passing)
         # An open contact does not close, even for the alarm's delay, on undosed water.
         self.healthy = mode == SHADOW or (well and (self.healthy or not undosed))
 
-    def _watch_water(self, mode: str, seen: list[str]) -> bool:
+    def _watch_water(self, mode: str) -> bool:
         """Compare the coagulant given with what the water needs. True if it gets none."""
-        flow, coagulant = self._flow, self._chemicals[COAGULANT]
+        coagulant = self._chemicals[COAGULANT]
         if mode == OFF or coagulant.pump.pause_s() > self._timing["alarm_delay_s"]:
-            seen.append("undosed")
+            self.alarms.see("undosed")
             return True
-        m3_h = flow.value if flow.ok else max(flow.value, flow.good or 0)
-        if coagulant.pump.feed_l_h < ENOUGH * coagulant.needed_mg_l * m3_h * coagulant.l_per_g:
-            seen.append("underdosed")
+        needed_l_h = coagulant.needed_mg_l * self._flow.passing_m3_h * coagulant.l_per_g
+        if coagulant.pump.feed_l_h < ENOUGH * needed_l_h:
+            self.alarms.see("underdosed")
             if coagulant.dose_mg_l != coagulant.target_mg_l:
-                self._clock.wake_in(1)
+                self._clock.wake_in(1)  # the ramp may end it at any moment
         return False
 
-    def _watch_chemical(self, chemical: "Chemical", passing: bool, seen: list[str]) -> None:
-        pump = chemical.pump
+    def _watch_chemical(self, chemical: "Chemical") -> None:
+        pump, alarms = chemical.pump, self.alarms
         if chemical.law:
-            if passing:
-                chemical.law.watch_ranges(seen)
+            if self._flow.passing:
+                chemical.law.watch_ranges(alarms)
         elif chemical.spec["follow"] == "model":
-            seen.append("no_model")
+            alarms.see("no_model")
         if chemical.wanted_l_h > pump.capacity_l_h:
-            seen.append(chemical.name + ".underfeed")
-        if pump.duty:
-            left_ml = chemical.daily_max_ml - chemical.total.day_ml
-            if left_ml < 0:
-                seen.append(chemical.daily_alarm)
-            else:
-                self._clock.wake_in(1 + int(left_ml * 3.6 / pump.capacity_l_h))
+            alarms.see(chemical.name + ".underfeed")
+        if not pump.duty:
+            return
+        if chemical.max_mg_l < _SHORT * chemical.needed_mg_l:
+            urgent = chemical.max_mg_l < _FAR_SHORT * chemical.needed_mg_l
+            alarms.see(chemical.name + ".ceiling", urgent)
+        left_ml = chemical.daily_max_ml - chemical.total.day_ml
+        if left_ml < 0:
+            alarms.see(chemical.daily_alarm)
+        else:
+            self._clock.wake_in(1 + int(left_ml * 3.6 / pump.capacity_l_h))
 
 
-class FlowSwitch:
-    """A switch in the chemical line. It may be open as a pump starts, and between its strokes."""
-
-    def __init__(self, name: str, clock: "Clock") -> None:
-        self._name, self._clock = name, clock
-        self._pump: object = None  # that was running at the last step
-        self._open = False
-        self._priming_s = self._open_s = 0
-
-    def watch(self, chemical: "Chemical", signals: dict, delay_s: int, seen: list[str]) -> None:
-        pump = chemical.pump if chemical.pump.duty else None
-        if self._pump and self._open:
-            self._open_s += self._clock.dt_s
-        # A line that gave nothing in the last run is given no more time in this one.
-        if pump and pump is not self._pump and not self._open_s:
-            self._priming_s = delay_s // _PRIMING_SHARE
-        self._pump, self._open = pump, not signals[self._name]
-        if pump and not self._open:
-            self._priming_s = self._open_s = 0
-        elif pump:
-            allowed_s = max(self._priming_s, int(min(_MISSED_STROKES * pump.pause_s(), delay_s)))
-            if self._open_s >= allowed_s:
-                seen.append(self._name)
-            else:
-                self._clock.wake_in(allowed_s - self._open_s)
+def _vital_kinds(coagulant: "Chemical") -> "dict[str, Kind]":
+    """Losing a vital input leaves the dose unknown, so the contact opens if nobody answers."""
+    found = {}
+    for item in coagulant.law.vital if coagulant.law else ():
+        for usual in map(kind_of, ("fault", "expired", "erratic")):
+            found[item.name + "." + usual.name] = Kind(
+                usual.name,
+                usual.urgency,
+                usual.category,
+                usual.flags | OPENS_UNANSWERED,
+                usual.delay,
+                usual.bit,
+            )
+    return found

@@ -5,19 +5,20 @@ from flocboard.compat import const
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from flocboard.clock import Clock
+    from flocboard.contract.state import TotalRecord
 
 _NL_PER_L_H_MS = 1e9 / 3_600_000
 _HOUR_S = const(3600)
 
 
-def blank() -> dict:
+def blank() -> "TotalRecord":
     return {"ml": 0, "nl": 0, "hours_ml": [0] * 24}
 
 
 class Total:
     """Adds to a stored record: all time, and each of the last 24 hours that the board has run."""
 
-    def __init__(self, record: dict, clock: "Clock") -> None:
+    def __init__(self, record: "TotalRecord", clock: "Clock") -> None:
         self.record = record
         self.day_ml = sum(record["hours_ml"])
         self._clock = clock

@@ -5,41 +5,23 @@ and open only the devices that differ, so the others never glitch.
 """
 
 from flocboard.compat import const
+from flocboard.control.pump import pumps
 from flocboard.control.signals import parse_channel
 from flocboard.drivers.drives import CurrentDrive, PwmDrive, StrokeDrive
 from flocboard.quantities import PERMISSIVE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
     from flocboard.drivers.wiring import Wiring
 
 _ADS_ADDRESS = const(0x48)  # ADDR to ground. A second chip, for ads4 to ads7, has it to the supply
 _DRIVES: dict = {"pwm": PwmDrive, "current": CurrentDrive, "strokes": StrokeDrive}
-_SHARED_WITH_STANDBY = (
-    "drive",
-    "pwm_hz",
-    "strokes_per_minute",
-    "pulse_ms",
-    "duty_4ma",
-    "duty_20ma",
-)
 
 
-def pumps_of(chemical: str, spec: dict) -> list[tuple[str, str, dict]]:
-    """Each pump of a chemical: its name, the name of its fault contact, and its settings."""
-    found = [(chemical, chemical + ".pump_fault", spec)]
-    if "standby" in spec:
-        standby = {key: spec[key] for key in _SHARED_WITH_STANDBY if key in spec}
-        standby.update(spec["standby"])
-        found.append((chemical + ".standby", chemical + ".standby_fault", standby))
-    return found
-
-
-def pumps(settings: dict) -> list[tuple[str, str, dict]]:
-    return [each for name, spec in settings["pumps"].items() for each in pumps_of(name, spec)]
-
-
-def sources(settings: dict) -> dict[str, tuple[tuple, int]]:
+def sources(settings: "Mapping[str, Any]") -> dict[str, tuple[tuple, int]]:
     """For each signal, its device's key and its channel on that device."""
     found: dict = {}
     for name, spec in list(settings["inputs"].items()) + [("flow", settings["flow"])]:
@@ -66,7 +48,7 @@ def sources(settings: dict) -> dict[str, tuple[tuple, int]]:
     return found
 
 
-def outputs(settings: dict) -> dict[str, tuple]:
+def outputs(settings: "Mapping[str, Any]") -> dict[str, tuple]:
     """The key of each pump's and each relay's output."""
     found = {
         name: ("output", spec["pump_pin"])
@@ -80,7 +62,7 @@ def outputs(settings: dict) -> dict[str, tuple]:
     return found
 
 
-def output_pins(settings: dict) -> list[int]:
+def output_pins(settings: "Mapping[str, Any]") -> list[int]:
     """The pins that a boot must drive low before anything else."""
     pins = [key[1] for key in outputs(settings).values()]
     direction = settings["modbus"].get("direction_pin")
@@ -92,7 +74,7 @@ def _uart(modbus: dict) -> tuple:
     return ("uart",) + pins + (modbus["baud"], modbus["parity"])
 
 
-def connect(wiring: "Wiring", settings: dict) -> None:
+def connect(wiring: "Wiring", settings: "Mapping[str, Any]") -> None:
     inputs, outs = sources(settings), outputs(settings)
     uart = _uart(settings["modbus"]) if settings["modbus"]["enabled"] else None
     wanted = [key for key, _ in inputs.values()] + list(outs.values()) + [uart]

@@ -1,6 +1,7 @@
 """A pump's pin between control steps: steady or cycled PWM, 4-20 mA, or stroke pulses."""
 
 from flocboard.compat import const
+from flocboard.control.pump import CYCLE_MS, SHORTEST_RUN_MS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,8 +9,6 @@ if TYPE_CHECKING:
 
     from flocboard.control.pump import Pump
 
-CYCLE_MS = 4000
-SHORTEST_RUN_MS = 250
 _LONGEST_TICK_MS = const(1000)  # what was missed in a longer stall is not made up as a slug
 
 

@@ -54,6 +54,7 @@ class I2C(Device, Protocol):
 class Board(Protocol):
     platform: str
     simulated: bool
+    in_image: bool
     reset_by_watchdog: bool
     files: Folder
 

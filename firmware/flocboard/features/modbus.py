@@ -4,20 +4,23 @@ import struct
 
 from flocboard.compat import const
 from flocboard.errors import NeedsConfirming, Refused, Unsaved, bounded
-from flocboard.features.feature import Feature
-from flocboard.modbus import rtu
+from flocboard.modbus import registers, rtu
 from flocboard.quantities import MODES
+from flocboard.requests import entries, jars, operations
+from flocboard.requests.request import Request
+from flocboard.requests.status import status
+from flocboard.station.feature import Feature
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.app import App
+    from flocboard.contract.status import Status
+    from flocboard.station.station import Station
 
 _ILLEGAL_FUNCTION = const(1)
 _ILLEGAL_ADDRESS = const(2)
 _ILLEGAL_VALUE = const(3)
 _DEVICE_FAILURE = const(4)
 _PREPARED_S = const(10)  # how long a confirmation, or a jar test's age, waits for its write
-_SILENT_S = const(7200)  # no PLC's cycle is as slow as this
 
 
 class _Exception(Exception):
@@ -25,22 +28,37 @@ class _Exception(Exception):
 
 
 class Modbus(Feature):
-    KEPT = ("commands",)
+    KEPT = ("others", "estimates")
+    LIVE = ("prepared", "holding")
 
-    def __init__(self, app: "App") -> None:
-        super().__init__(app)
-        self.commands: dict[str, list] = {}  # each one's last value, and the exception that it got
-        self._written_s: dict[str, int] = {}
-        self._prepared: dict[str, tuple[int, int]] = {}
-        self._holding: dict[int, bytes] = {}  # what was last written at each address
+    def __init__(self, station: "Station") -> None:
+        self._station, self._controller, self._clock = station, station.configured(), station.clock
+        self._spec = self._controller.settings["modbus"]
+        # By register: the words last written to it, and the exception that they got.
+        self._written = station.state["plc_commands"]
+        self.others: list[str] = []  # the inputs behind the registers other_1 and on
+        self.estimates: list[str] = []
+        self.prepared: dict[str, tuple[int, int]] = {}
+        self.holding: dict[int, bytes] = {}  # what was last written at each address
         self._listener = rtu.Listener()
+
+    def start(self) -> None:
+        controller = self._controller
+        others = [name for name in controller.settings["inputs"] if name not in registers.INPUTS]
+        estimates = [law.output.name for law in controller.estimates]
+        self.others = registers.allotted(self.others, others, registers.OTHERS)
+        self.estimates = registers.allotted(self.estimates, estimates, registers.ESTIMATES)
+        self._names = registers.names_of(self.others, self.estimates)
+
+    def report(self, status: "Status") -> None:
+        status["registers"] = registers.addresses_of(self.others, self.estimates)
 
     def idle_ms(self) -> int:
         return 1 if self._listener.heard else 5
 
     def poll(self) -> None:
-        uart, spec = self.app.wiring.uart, self.controller.settings["modbus"]
-        frame = uart and self._listener.poll(uart, spec, self.app.board.ticks_ms())
+        uart, spec = self._station.wiring.uart, self._spec
+        frame = uart and self._listener.poll(uart, spec, self._station.board.ticks_ms())
         if uart and frame:
             reply = frame[:1] + self._answer(frame[1], frame[2:-2], spec["allow_writes"])
             if frame[0] != rtu.BROADCAST:
@@ -59,27 +77,21 @@ class Modbus(Feature):
         return bytes([function | 0x80, code])
 
     def _read(self, function: int, data: bytes) -> bytes:
-        from flocboard.modbus import registers
-
         start, count = struct.unpack(">HH", data) if len(data) == 4 else (0, 0)
         if not 1 <= count <= 125:
             raise _Exception(_ILLEGAL_VALUE)
         if function == rtu.READ_INPUT:
-            from flocboard.requests.status import status
-
-            image = bytearray(registers.input_image(status(self.app)))
+            image = bytearray(registers.input_image(status(self._station), self._names))
         else:
             image = bytearray(2 * registers.HOLDING_REGISTERS)
-            for address, words in self._holding.items():
+            for address, words in self.holding.items():
                 image[2 * address : 2 * address + len(words)] = words
-            image[1] = MODES.index(self.controller.mode)
+            image[1] = MODES.index(self._controller.mode)
         if 2 * (start + count) > len(image):
             raise _Exception(_ILLEGAL_ADDRESS)
         return bytes([2 * count]) + image[2 * start : 2 * (start + count)]
 
     def _write(self, function: int, data: bytes) -> None:
-        from flocboard.modbus import registers
-
         if function == rtu.WRITE_ONE:
             count, words = 1, data[2:]
         elif len(data) > 5 and data[4] == len(data) - 5:
@@ -92,26 +104,32 @@ class Modbus(Feature):
         start = data[0] << 8 | data[1]
         for address, code, name in registers.holding_rows():
             if address == start and struct.calcsize(">" + code) == len(words):
-                name = registers.input_names(self.controller.settings["inputs"]).get(name, name)
+                name = self._names.get(name, name)
                 failure = self._take(name, struct.unpack(">" + code, words)[0], words)
                 if failure:
                     raise _Exception(failure)
-                self._holding[start] = words
+                self.holding[start] = words
                 return
         raise _Exception(_ILLEGAL_ADDRESS)
 
     def _take(self, name: str, value: float, words: bytes) -> int:
-        """Many PLCs write every register at every scan, so a command acts only when it changes."""
-        if name not in ("mode", "acknowledge", "jar_mg_l"):
+        """Many PLCs write every register at every scan, and again when they come back from a
+        fault. So only a change is a command, however long ago the last write was."""
+        if name in ("confirm", "jar_minutes_ago"):
             return self._attempt(name, value)
-        last, silent_s = self.commands.get(name), self.clock.s - self._written_s.get(name, 0)
-        self._written_s[name] = self.clock.s
-        repeat = last and last[0] == list(words) and silent_s < _SILENT_S
-        if last and repeat and not (last[1] and self._prepared_value("confirm", False)):
+        last = self._written.get(name)
+        if last and last[0] == list(words) and not self._is_worth_repeating(name, last[1]):
             return last[1]
-        record = self.commands[name] = [list(words), 0]
+        record = self._written[name] = [list(words), 0]
         record[1] = self._attempt(name, value)
         return record[1]
+
+    def _is_worth_repeating(self, name: str, exception: int) -> bool:
+        if name in ("mode", "acknowledge", "jar_mg_l"):
+            return bool(exception and self._prepared_value("confirm", False))
+        # The same measurement again keeps the PLC's own entry fresh, but replaces no person's.
+        entry = self._controller.entries.get("flow" if name == "flow_m3_h" else name)
+        return not entry or entry.get("origin", "modbus") == "modbus"
 
     def _attempt(self, name: str, value: float) -> int:
         """The exception code, or 0."""
@@ -124,32 +142,29 @@ class Modbus(Feature):
         return 0
 
     def _prepared_value(self, name: str, used: bool = True) -> int:
-        value, until_s = self._prepared.get(name, (0, 0))
+        value, until_s = self.prepared.get(name, (0, 0))
         if used:
-            self._prepared.pop(name, None)
-        return value if self.clock.s <= until_s else 0
+            self.prepared.pop(name, None)
+        return value if self._clock.s <= until_s else 0
+
+    def _request(self, sure: int) -> Request:
+        return Request(self._station, "modbus", bool(sure))
 
     def _carry_out(self, name: str, value: float) -> None:
-        app = self.app
         if name in ("confirm", "jar_minutes_ago"):
             bounded(value, 0, 1 if name == "confirm" else 0xFFFF, name)
-            self._prepared[name] = (int(value), self.clock.s + _PREPARED_S)
-        elif name in ("mode", "acknowledge"):
-            from flocboard.requests import operations
-
-            if name == "mode":
-                mode = MODES[int(bounded(value, 0, len(MODES) - 1, name))]
-                if mode != self.controller.mode or app.recorder.failed:
-                    operations.set_mode(app, mode, sure=bool(self._prepared_value("confirm")))
-            elif bounded(value, 0, 1, name):
-                operations.acknowledge(app)
-        else:
-            from flocboard.requests import entries
-
-            if name == "flow_m3_h":
-                entries.enter_flow(app, value, sure=True)
-            elif name != "jar_mg_l":
-                entries.enter_value(app, name, value, sure=True)
-            elif value:  # 0 is no test, and lets the same result be entered again
-                ago_s = 60 * self._prepared_value("jar_minutes_ago")
-                entries.add_jar(app, value, ago_s, sure=bool(self._prepared_value("confirm")))
+            self.prepared[name] = (int(value), self._clock.s + _PREPARED_S)
+        elif name == "mode":
+            mode = MODES[int(bounded(value, 0, len(MODES) - 1, name))]
+            if mode != self._controller.mode or self._station.recorder.change_unsaved:
+                operations.set_mode(self._request(self._prepared_value("confirm")), mode)
+        elif name == "acknowledge":
+            if bounded(value, 0, 1, name):
+                operations.acknowledge(self._request(False))
+        elif name == "flow_m3_h":
+            entries.enter_flow(self._request(True), value)
+        elif name != "jar_mg_l":
+            entries.enter_value(self._request(True), name, value)
+        elif value:  # 0 is no test, and lets the same result be entered again
+            ago_s = 60 * self._prepared_value("jar_minutes_ago")
+            jars.add_jar(self._request(self._prepared_value("confirm")), value, ago_s)

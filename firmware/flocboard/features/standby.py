@@ -1,85 +1,90 @@
 """[pumps.NAME.standby]: a second pump takes over from a failed one, and they take turns."""
 
-from flocboard.control.alarms import DEBOUNCE_S, FAILURE, KINDS, LATCHED, OPENS
-from flocboard.features.feature import Feature
+from flocboard.compat import const
+from flocboard.station.feature import Feature
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.app import App
     from flocboard.control.chemical import Chemical
     from flocboard.control.pump import Pump
+    from flocboard.station.station import Station
 
-KINDS.append(("standby", FAILURE, 0, DEBOUNCE_S, 33))
-KINDS.append(("standby_fault", FAILURE, OPENS | LATCHED, DEBOUNCE_S, 34))
+_UNTESTED_S = const(30 * 86400)
 
 
 class Standby(Feature):
     KEPT = ("turns",)
 
-    def __init__(self, app: "App") -> None:
-        super().__init__(app)
-        # By chemical: which pump is in service, for how long, and whether the other gave nothing.
+    def __init__(self, station: "Station") -> None:
+        controller = self._controller = station.configured()
+        self._clock, self._alarms = controller.clock, controller.alarms
+        self._paired = [each for each in controller.chemicals.values() if len(each.pumps) > 1]
+        # By chemical: which pump is in service, for how long it has run, whether the other gave
+        # nothing, and when the standby last ran.
         self.turns: dict[str, dict] = {}
 
-    def configure(self) -> None:
-        self._paired = [each for each in self.controller.chemicals.values() if len(each.pumps) > 1]
+    def start(self) -> None:
         for chemical in self._paired:
             turn = self.turns.setdefault(chemical.name, {"pump": 0, "ran_s": 0, "other_dry": False})
+            turn.setdefault("tested_s", self._clock.lived_s)
             chemical.pump = chemical.pumps[turn["pump"]]
 
-    def step(self, seen: list[str]) -> None:
-        covered = self.controller.alarms.covered = []
+    def step(self) -> None:
+        alarms, clock = self._alarms, self._clock
+        alarms.covered = []
         for chemical in self._paired:
             turn = self.turns[chemical.name]
             self._choose(chemical, turn)
-            covered.append(chemical.pumps[1 - turn["pump"]].fault_alarm)
+            alarms.covered.append(chemical.pumps[1 - turn["pump"]].fault_alarm)
             if turn["other_dry"] or (turn["pump"] and chemical.pumps[0].tripped):
-                seen.append(chemical.name + ".standby")
+                alarms.see(chemical.name + ".standby")
+            if chemical.pumps[1].duty:
+                turn["tested_s"] = clock.lived_s
+            elif clock.has_come(clock.s + turn["tested_s"] + _UNTESTED_S - clock.lived_s):
+                alarms.see(chemical.name + ".standby_untested")
 
     def _choose(self, chemical: "Chemical", turn: dict) -> None:
-        alarms, pump = self.controller.alarms, chemical.pump
+        pump, other = chemical.pump, chemical.pumps[1 - turn["pump"]]
         if pump.duty:
-            turn["ran_s"] += self.clock.dt_s
-        notice = alarms.get(chemical.name + ".standby")
-        if notice and notice.acknowledged:  # a person has seen to it, so it may have its turn
+            turn["ran_s"] += self._clock.dt_s
+        call = self._alarms.get(chemical.name + ".standby")
+        if call and call.acknowledged:  # a person has seen to it, so it may have its turn
             turn["other_dry"] = False
-        other = chemical.pumps[1 - turn["pump"]]
-        if other.tripped or self.controller.drawdown:
+        if other.tripped or self._controller.drawdown:
             return
         if pump.tripped:  # even a pump that gave nothing is better than none
             self._swap(chemical, turn, "a pump fault", False)
         elif not turn["other_dry"]:
-            left_s = chemical.spec["standby"]["alternate_s"] - turn["ran_s"]
             if self._gives_nothing(chemical):
                 self._swap(chemical, turn, "no chemical flow", True)
             elif _gives_more(other, pump, chemical):
                 self._swap(chemical, turn, "more feed", False)
-            elif left_s <= 0 and not _gives_more(pump, other, chemical):
+            elif self._is_others_turn(chemical, turn) and not _gives_more(pump, other, chemical):
                 self._swap(chemical, turn, "its turn", False)
-            elif left_s > 0:
-                self.clock.wake_in(left_s)
+
+    def _is_others_turn(self, chemical: "Chemical", turn: dict) -> bool:
+        """Only a flow switch can see an idle pump that has lost its prime. With none, the standby
+        runs only while it must."""
+        if "chemical_flow_pin" not in chemical.spec:
+            return turn["pump"] == 1
+        left_s = chemical.spec["standby"]["alternate_s"] - turn["ran_s"]
+        return self._clock.has_come(self._clock.s + left_s)
 
     def _gives_nothing(self, chemical: "Chemical") -> bool:
         """Half way to the flow switch's alarm, which would open the contact."""
-        alarm = self.controller.alarms.get(chemical.name + ".chemical_flow")
+        alarm = self._alarms.get(chemical.name + ".chemical_flow")
         if not (alarm and alarm.present):
             return False
-        left_s = alarm.delay_s // 2 - alarm.tenths // 10 - self.clock.dt_s
-        self.clock.wake_in(max(left_s, 1))
-        return left_s <= 0
+        return alarm.lasted.reached(alarm.delay_s // 2 - self._clock.dt_s)  # it has yet to count
 
     def _swap(self, chemical: "Chemical", turn: dict, why: str, dry: bool) -> None:
-        alarms = self.controller.alarms
         turn.update({"pump": 1 - turn["pump"], "ran_s": 0, "other_dry": dry})
         chemical.pump = chemical.pumps[turn["pump"]]
         if dry:
-            alarms.forget(chemical.name + ".chemical_flow")
-            alarms.forget(chemical.name + ".standby")
-        self.controller.event("pump", f"{chemical.pump.name} takes over, for {why}")
-        alarms.unsaved = True
-
-    def close(self) -> None:
-        self.controller.alarms.covered = []
+            self._alarms.forget(chemical.name + ".chemical_flow")
+            self._alarms.forget(chemical.name + ".standby")
+        self._controller.event("pump", f"{chemical.pump.name} takes over, for {why}")
+        self._alarms.unsaved = True
 
 
 def _gives_more(one: "Pump", other: "Pump", chemical: "Chemical") -> bool:

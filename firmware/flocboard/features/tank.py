@@ -1,95 +1,115 @@
 """[pumps.NAME.tank]: the litres and days left, from refills and the totals."""
 
 from flocboard.compat import const
-from flocboard.control.alarms import CALLS, KINDS, MAINTENANCE
+from flocboard.control.entries import STOCK
 from flocboard.errors import bounded, named
-from flocboard.features.feature import Feature
 from flocboard.quantities import COAGULANT
+from flocboard.station.feature import Feature
 from flocboard.storage.journal import short
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.app import App
+    from flocboard.contract.status import Status, Stock
     from flocboard.control.chemical import Chemical
-
-KINDS.append(("low_stock", MAINTENANCE, CALLS, 0, 35))
+    from flocboard.requests.request import Request
+    from flocboard.station.station import Station
 
 _DAY_S = const(86400)
 _CHECK_S = const(900)
 _LEAST_SPAN_S = const(3600)  # of records, from which a day's use can be told
 _MOST_SPAN_S = const(14 * 86400)
+_NEARLY_EMPTY = 0.1  # of the tank
+_ENOUGH, _LOW, _URGENT = 0, 1, 2
 
 
 class Tank(Feature):
+    """A refill is an entry, whose value is the chemical's total at which the tank will be empty."""
+
     KEPT = ("tanks",)
+    LIVE = ("check_s",)
     VERBS = ("refill",)
 
-    def __init__(self, app: "App") -> None:
-        super().__init__(app)
-        # By chemical: the total at which the tank will be empty, whether it is low, and the total
-        # at the start of the last `span_s` seconds, which give the usual use.
+    def __init__(self, station: "Station") -> None:
+        controller = station.configured()
+        self._clock, self._alarms, self._entries = (
+            station.clock,
+            controller.alarms,
+            controller.entries,
+        )
+        self._stocked = {n: each for n, each in controller.chemicals.items() if "tank" in each.spec}
+        # By chemical: how low it is, and the total at the start of the last `span_s` seconds,
+        # which give the usual use.
         self.tanks: dict[str, dict] = {}
-        self._checked_s = self.clock.s
+        self.check_s = self._clock.s + _CHECK_S
 
-    def configure(self) -> None:
-        chemicals = self.controller.chemicals
-        self._stocked = {name: each for name, each in chemicals.items() if "tank" in each.spec}
+    def start(self) -> None:
         for name, chemical in self._stocked.items():
-            blank = {"empty_ml": None, "low": False, "from_ml": _total_ml(chemical), "span_s": 0}
+            blank = {"low": _ENOUGH, "from_ml": _total_ml(chemical), "span_s": 0}
             self.tanks.setdefault(name, blank)
 
-    def step(self, seen: list[str]) -> None:
-        due = self.clock.s >= self._checked_s + _CHECK_S
-        if due:
-            self._checked_s = self.clock.s
-        self.clock.wake_in(self._checked_s + _CHECK_S - self.clock.s)
+    def step(self) -> None:
+        due = False
+        while self._clock.has_come(self.check_s):
+            self.check_s, due = self._clock.s + _CHECK_S, True
         for name, chemical in self._stocked.items():
             tank = self.tanks[name]
-            tank["span_s"] += self.clock.dt_s
+            tank["span_s"] += self._clock.dt_s
             if tank["span_s"] > _MOST_SPAN_S:  # so that recent days count most
                 tank["span_s"] //= 2
                 tank["from_ml"] = (tank["from_ml"] + _total_ml(chemical)) // 2
-            if due and not tank["low"]:  # only a refill ends it, so a quiet day cannot
-                tank["low"] = self._is_low(name)
+            if not self._entries.get(name + STOCK):
+                self._alarms.see(name + ".stock_unknown")
+                continue
+            if due:  # only a refill ends it, so a quiet day cannot
+                tank["low"] = max(tank["low"], self._lowness(name))
             if tank["low"]:
-                seen.append(name + ".low_stock")
+                self._alarms.see(name + ".low_stock", tank["low"] == _URGENT)
 
-    def _stock(self, name: str) -> tuple[float | None, float | None]:
-        """The litres and the days left, each None until it is known."""
+    def _litres(self, name: str) -> float | None:
+        refill = self._entries.get(name + STOCK)
+        return max(refill["value"] - _total_ml(self._stocked[name]), 0) / 1000 if refill else None
+
+    def _litres_a_day(self, name: str) -> float:
+        """0 until it is known."""
         tank, chemical = self.tanks[name], self._stocked[name]
-        if tank["empty_ml"] is None:
-            return None, None
-        left_ml = max(tank["empty_ml"] - _total_ml(chemical), 0)
-        day_ml = 0
-        if tank["span_s"] >= _LEAST_SPAN_S:
-            usual_ml = (_total_ml(chemical) - tank["from_ml"]) * _DAY_S // tank["span_s"]
-            day_ml = max(usual_ml, chemical.total.day_ml)  # a storm shortens it at once
-        return left_ml / 1000, left_ml / day_ml if day_ml else None
+        if tank["span_s"] < _LEAST_SPAN_S:
+            return 0.0
+        usual_ml = (_total_ml(chemical) - tank["from_ml"]) * _DAY_S // tank["span_s"]
+        return max(usual_ml, chemical.total.day_ml) / 1000  # a storm shortens the stock at once
 
-    def _is_low(self, name: str) -> bool:
-        litres, days = self._stock(name)
-        call_days = self._stocked[name].spec["tank"]["call_days"]
-        return litres == 0 or (days is not None and days < call_days)
+    def _lowness(self, name: str) -> int:
+        spec, litres = self._stocked[name].spec["tank"], self._litres(name) or 0.0
+        day_l, capacity_l = self._litres_a_day(name), spec["capacity_l"]
+        if litres <= min(day_l, _NEARLY_EMPTY * capacity_l):
+            return _URGENT
+        # A day tank is always within days of empty, and is filled as a matter of course.
+        notice_l = spec["call_days"] * day_l
+        return _LOW if litres < notice_l <= capacity_l / 2 else _ENOUGH
 
-    def refill(self, pump: str = COAGULANT, litres: float | None = None) -> dict:
+    def refill(
+        self, request: "Request", pump: str = COAGULANT, litres: float | None = None
+    ) -> "Stock":
         """Take what the tank now holds. With no litres, it is full."""
-        chemical = named(self._stocked, pump, "a chemical with a tank section")
-        capacity_l, tank = chemical.spec["tank"]["capacity_l"], self.tanks[pump]
-        litres = capacity_l if litres is None else bounded(litres, 0, capacity_l, "The litres")
-        before = self._stock(pump)[0]
-        tank["empty_ml"] = _total_ml(chemical) + int(litres * 1000)
-        tank["low"] = self._is_low(pump)
-        self.app.audit("refill", f"{pump} {litres:.5g} L", pump + ".stock_l", short(before), litres)
-        self.app.step_for_person()
-        self.app.require_saved("The refill")
+        chemical = named(self._stocked, pump, "pump", "tank")
+        capacity_l, before = chemical.spec["tank"]["capacity_l"], short(self._litres(pump))
+        litres = capacity_l if litres is None else bounded(litres, 0, capacity_l, "litres", "L")
+        request.require_unmoved("stock." + pump)
+        self._entries.enter(pump + STOCK, _total_ml(chemical) + int(litres * 1000), request.origin)
+        self.tanks[pump]["low"] = self._lowness(pump)
+        detail = f"{pump} {litres:.5g} L"
+        request.commit("stock." + pump, "refill", detail, pump + ".stock_l", before, litres)
         return self._shown(pump)
 
-    def _shown(self, name: str) -> dict:
-        litres, days = self._stock(name)
+    def _shown(self, name: str) -> "Stock":
+        litres, day_l = self._litres(name), self._litres_a_day(name)
+        days = litres / day_l if litres is not None and day_l else None
         return {"litres": short(litres), "days_left": short(days)}
 
-    def report(self, status: dict) -> None:
-        status["stock"] = {name: self._shown(name) for name in self._stocked}
+    def stock(self) -> "dict[str, Stock]":
+        return {name: self._shown(name) for name in self._stocked}
+
+    def report(self, status: "Status") -> None:
+        status["stock"] = self.stock()
 
 
 def _total_ml(chemical: "Chemical") -> int:

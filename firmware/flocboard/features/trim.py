@@ -5,20 +5,15 @@ docs/engineer/trim.md gives the law and each guard.
 """
 
 from flocboard.compat import const
-from flocboard.control.alarms import CALLS, KINDS, MAINTENANCE, OUT_OF_SPEC
 from flocboard.curves import interpolate
-from flocboard.features.feature import Feature
 from flocboard.quantities import AUTO, SETTLED
+from flocboard.station.feature import Feature
 from flocboard.storage.journal import short
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.app import App
+    from flocboard.station.station import Station
 
-KINDS.append(("trim.limit", OUT_OF_SPEC, CALLS, 0, 40))
-KINDS.append(("trim.overdose", OUT_OF_SPEC, CALLS, 0, 41))
-KINDS.append(("trim.frozen", MAINTENANCE, 0, 4 * 3600, 42))
-KINDS.append(("trim.doubt", MAINTENANCE, 0, 12 * 3600, 43))
 
 _TICK = const(1 << 24)  # water is counted in whole parts of a tick, so no rounding builds up
 _VOLUME = const(12)  # ticks
@@ -48,8 +43,8 @@ _RECOVERY = 1.0017  # of a lowered top, in a tick
 class Trim(Feature):
     KEPT = ("factor", "top", "lags", "wait", "bad", "test", "before_ntu", "clear", "disputed")
 
-    def __init__(self, app: "App") -> None:
-        super().__init__(app)
+    def __init__(self, station: "Station") -> None:
+        self.clock, self.controller = station.clock, station.configured()
         self.factor = 1.0
         self.top: float | None = None  # lower than max_factor, after an overdose
         self.lags = [1.0] * _LAGS  # the factor that the water in the basin got, oldest last
@@ -66,42 +61,16 @@ class Trim(Feature):
         self._passed = self._rate = 0  # of a tick, and in a second
         self._dosing = False
 
-    def configure(self) -> None:
+    def start(self) -> None:
         controller = self.controller
         spec, self._coagulant = controller.settings["trim"], controller.coagulant
         self._meter, self._target_ntu = controller.inputs[SETTLED], spec["target_ntu"]
         self._least, self._most = spec["min_factor"], spec["max_factor"]
         self._rate_per_m3_h = _TICK / 3600 * _VOLUME / spec["basin_m3"]
         self._coagulant.trim = lambda mg_l: mg_l * self.factor
-        jar = controller.state["jars"][-1:]
-        tested, self._jar = bool(jar) and jar != self._jar, jar
         self._move(self.factor)
-        if self._coagulant.needed_mg_l > 0:
-            self._rebase(tested)
 
-    def _rebase(self, tested: bool) -> None:
-        """A jar test or a new model may correct what the trim already has. Do not do it twice."""
-        coagulant = self._coagulant
-        before_mg_l = coagulant.needed_mg_l
-        self.controller.aim(coagulant)  # for the same water as before
-        change = coagulant.needed_mg_l / before_mg_l
-        if not (change > 0 and (tested or abs(change - 1) > 0.01)):
-            return
-        if coagulant.source == "fallback":  # only until a probe with new settings is read
-            return
-        self.lags = [each / change for each in self.lags]
-        self.top, self.bad, self.test = None, 0, 0
-        if self._sufficient:
-            self._sufficient /= change
-            if tested and change < _LEAP:
-                self.disputed = self._sufficient < (_AGREES if self.disputed else _DISPUTES)
-        if change > 1:  # but it cuts nothing from the new dose, until the water says so
-            self._move(max(self.factor / change, min(self.factor, 1.0)))
-        elif self._sufficient:  # it holds the dose up only on what it has seen for itself
-            self._move(self.factor / change)
-        self.app.recorder.save()  # or a reboot would pair the change with the old factor
-
-    def step(self, seen: list[str]) -> None:
+    def step(self) -> None:
         flow, coagulant, parts = self.controller.flow, self._coagulant, self._rate * self.clock.dt_s
         if self._dosing:
             self._passed += parts
@@ -121,13 +90,13 @@ class Trim(Feature):
             self._tick()
         self.clock.wake_in(1 + (_TICK - 1 - self._passed) // self._rate)
         if self.bad >= _LIMIT_TICKS:
-            seen.append("trim.limit")
+            self.controller.alarms.see("trim.limit")
         if self.top:
-            seen.append("trim.overdose")
+            self.controller.alarms.see("trim.overdose")
         if self._still >= _VOLUME:
-            seen.append("trim.frozen")
+            self.controller.alarms.see("trim.frozen")
         elif self._doubts():
-            seen.append("trim.doubt")
+            self.controller.alarms.see("trim.doubt")
 
     def _tick(self) -> None:
         coagulant, received = self._coagulant, self.factor

@@ -1,55 +1,52 @@
 """Whether a table suits a site."""
 
-from flocboard.errors import need
+from flocboard.errors import Refused
 from flocboard.quantities import DOSE_UNIT, unit_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.model.table import Table
+    from collections.abc import Mapping
+    from typing import Any
+
+    from flocboard.model.table import Output, Table
 
 
-def check_table(settings: dict, table: "Table") -> None:
+def check_table(settings: "Mapping[str, Any]", table: "Table") -> None:
     """Refuse a table whose inputs, units or dose basis are not the site's."""
     inputs, outputs = settings["inputs"], {output.name: output for output in table.outputs}
+    if not outputs:
+        return
     for output in table.outputs:
         for name, unit in zip(output.inputs, output.units):
-            need(
-                name in inputs or name == "flow",
-                f"The model for {output.name} needs {name}, which the site lacks. "
-                f'Add [inputs.{name}] to site.toml: a probe, or kind = "lab".',
-            )
+            if name not in inputs and name != "flow":
+                raise Refused("model_needs_input", output=output.name, name=name)
             ours = unit_of(name, inputs.get(name, {}))
-            need(
-                unit == ours or not (unit and ours),
-                f"The model takes {name} in {unit}, and the site gives it in {ours}. "
-                f"Train it again with {name} in {ours}.",
-            )
+            if unit and ours and unit != ours:
+                raise Refused("model_input_unit", name=name, model_unit=unit, site_unit=ours)
     for name in settings["limits"]:
-        need(
-            name in inputs or name in outputs or not outputs,
-            f"limits.{name} is for neither an input nor an output of the model. "
-            "Remove it, or flash that model too.",
-        )
-    for name, spec in settings["pumps"].items():
-        if spec["follow"] != "model" or not outputs:
-            continue
-        followed = outputs.get(spec["output"])
-        if followed is None:
-            need(
-                settings["site"]["bench"],
-                f"The {name} pump follows the output {spec['output']}, and the table has only "
-                f"{', '.join(sorted(outputs))}. Flash all the site's models together.",
+        if name not in inputs and name not in outputs:
+            raise Refused("limit_on_nothing", name=name)
+    for pump, spec in settings["pumps"].items():
+        if spec.get("output") in outputs:
+            _check_followed(pump, spec, outputs[spec["output"]], settings["site"]["bench"])
+        elif "output" in spec and spec["follow"] != "learned" and not settings["site"]["bench"]:
+            raise Refused(
+                "model_lacks_output", pump=pump, output=spec["output"], known=sorted(outputs)
             )
-            continue
-        need(
-            followed.unit == DOSE_UNIT,
-            f"The {name} pump needs {DOSE_UNIT}, and {followed.name} is in "
-            f"{followed.unit or 'no unit'}. Give it a dose to follow.",
+
+
+def _check_followed(pump: str, spec: "Mapping[str, Any]", output: "Output", bench: bool) -> None:
+    unit = "pH" if spec["follow"] == "ph" else DOSE_UNIT
+    if output.unit != unit:
+        raise Refused(
+            "model_output_unit",
+            pump=pump,
+            output=output.name,
+            model_unit=output.unit,
+            site_unit=unit,
         )
-        need(
-            followed.basis == spec.get("basis", followed.basis)
-            or (followed.basis is None and settings["site"]["bench"]),
-            f"The model's dose basis is {followed.basis or 'not stated'}, and the {name} pump's is "
-            f"{spec.get('basis')}. Train with the --basis that the records use, and make "
-            "the site's basis and strength_percent agree with it.",
+    same_basis = output.basis == spec.get("basis", output.basis) or (output.basis is None and bench)
+    if unit == DOSE_UNIT and not same_basis:
+        raise Refused(
+            "model_basis", pump=pump, model_basis=output.basis, site_basis=spec.get("basis")
         )

@@ -1,30 +1,5 @@
-"""What a person can ask of the board, over USB, Modbus or the panel. It is dropped after use."""
+"""What a person can ask of the board, over USB, Modbus or the panel.
 
-# Each verb of the serial protocol, and the function that takes the app and its arguments.
-VERBS = {
-    "hello": "greeting.hello",
-    "time": "greeting.set_time",
-    "maintenance": "greeting.maintenance",
-    "status": "status.full_status",
-    "mode": "operations.set_mode",
-    "ack": "operations.acknowledge",
-    "flow": "entries.enter_flow",
-    "value": "entries.enter_value",
-    "jar": "entries.add_jar",
-    "jar_clear": "entries.clear_jars",
-    "hold": "calibration.hold_probe",
-    "sample": "calibration.sample_probe",
-    "calibrate": "calibration.calibrate",
-    "drawdown": "calibration.drawdown",
-    "apply": "updates.apply",
-    "rollback": "updates.rollback",
-    "put": "transfer.put",
-    "list": "transfer.listing",
-    "get": "transfer.get",
-    "keep": "transfer.keep",
-    "restore": "transfer.restore",
-    "replay_start": "replay.start",
-    "replay": "replay.run",
-    "replay_end": "replay.end",
-    "selftest": "selftest.selftest",
-}
+A request checks everything first, so a refusal changes nothing. Then it takes a control step, so
+the change is at the pins and in the status by the time that it is acknowledged.
+"""

@@ -1,79 +1,70 @@
-"""Setting the mode and answering alarms. USB, Modbus and the panel all come through here.
+"""Setting the mode and answering alarms."""
 
-A command checks everything first, so a refusal changes nothing, and then takes a control step, so
-the change is at the pins and in the status by the time that it is acknowledged.
-"""
-
-from flocboard.errors import NeedsConfirming, Refused, bounded, confirm_ratio, named
-from flocboard.quantities import HAND, MODES, OFF, SHADOW
+from flocboard.control.entries import HAND_DOSE
+from flocboard.errors import bounded, named
+from flocboard.quantities import COAGULANT, DOSE_UNIT, HAND, MODES, OFF, SHADOW
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.app import App
+    from flocboard.requests.request import Request
 
 HAND_S = 1800
 
 
 def set_mode(
-    app: "App",
-    mode: str,
-    dose_mg_l: float | None = None,
-    seconds: int | None = None,
-    sure: bool = False,
+    request: "Request", mode: str, dose_mg_l: float | None = None, seconds: int | None = None
 ) -> None:
-    controller, detail = app.configured(), mode
+    station = request.station
+    controller, detail = station.configured(), mode
     old = controller.mode
-    if mode not in MODES:
-        raise Refused(f"The mode must be one of {', '.join(MODES)}.")
-    if mode == SHADOW and app.is_dosing() and not sure:
-        raise NeedsConfirming(
-            "Shadow stops the pumps and leaves the plant running, so other equipment must dose."
-        )
-    if mode == HAND:
-        controller.hand = _hand(app, dose_mg_l, seconds, sure)
-        detail = f"hand at {controller.hand[0]:.4g} mg/L for {controller.hand[1] - app.clock.s} s"
-    elif mode == old and not (controller.drawdown or app.recorder.failed):
+    named(dict.fromkeys(MODES), mode, "mode", "mode")
+    if mode == old != HAND and not (controller.drawdown or station.recorder.change_unsaved):
         return
+    request.require_unmoved("mode")
+    if mode == SHADOW and station.is_dosing():
+        request.confirm("shadow_stops_dosing")
+    if mode == HAND:
+        mg_l, for_s = _checked_hand(request, dose_mg_l, seconds)
+        controller.entries.enter(HAND_DOSE, mg_l, request.origin)["for_s"] = for_s
+        detail = f"hand at {mg_l:.4g} mg/L for {for_s} s"
     else:
-        controller.hand = None
-        app.state["mode"] = mode
-    controller.drawdown = app.rehearsal = None
-    app.audit("mode", detail, "mode", old, mode)
-    app.step_for_person()  # before saving, so that Off stops the pump even if the flash has failed
-    if old == OFF != mode:
+        controller.entries.remove(HAND_DOSE)
+        station.state["mode"] = mode
+    controller.drawdown = station.rehearsal = None
+    if old == OFF != mode:  # even if the contact has stopped the water, which hides the cause
+        station.step()
         controller.alarms.acknowledge("undosed")
-        app.step()
-    if mode != HAND:  # which no reboot keeps
-        app.require_saved(f"The mode {mode}")
+    controller.alarms.acknowledge("hand.ended")
+    request.commit("mode", "mode", detail, "mode", old, mode)
 
 
-def _hand(app: "App", mg_l: float | None, seconds: int | None, sure: bool) -> tuple[float, int]:
-    controller = app.configured()
+def _checked_hand(request: "Request", mg_l: float | None, seconds: int | None) -> tuple[float, int]:
+    controller = request.station.configured()
     coagulant, longest_s = controller.coagulant, controller.settings["timing"]["hand_max_s"]
     present = coagulant.dose_mg_l or coagulant.target_mg_l or coagulant.min_mg_l
     mg_l = present if mg_l is None else mg_l
-    bounded(mg_l, coagulant.min_mg_l, coagulant.max_mg_l, "The dose in mg/L")
+    bounded(mg_l, coagulant.min_mg_l, coagulant.max_mg_l, "dose_mg_l", DOSE_UNIT)
     seconds = min(HAND_S, longest_s) if seconds is None else seconds
-    seconds = int(bounded(seconds, 1, longest_s, "The time in Hand, in seconds,"))
-    if not sure:
-        confirm_ratio("the coagulant dose", present, mg_l, "mg/L")
-    return mg_l, app.clock.s + seconds
+    seconds = int(bounded(seconds, 1, longest_s, "seconds", "s"))
+    request.confirm_ratio("dose_mg_l", COAGULANT, present, mg_l, DOSE_UNIT)
+    return mg_l, seconds
 
 
-def acknowledge(app: "App", name: str | None = None) -> None:
-    """Answer one alarm or all."""
-    controller = app.configured()
+def acknowledge(request: "Request", name: str | None = None) -> None:
+    """Answer one alarm or all. To answer a calibration's notice by name is to say it is done."""
+    controller = request.station.configured()
     alarms = controller.alarms
     open_to = dict.fromkeys(alarms.calling + [alarm.name for alarm in alarms.raised()])
-    if name is not None:
-        named(open_to, name, "an alarm")
+    if name is None:
+        request.require_unmoved("calls")
+    else:
+        named(open_to, name, "name", "alarm")
+        subject, _, kind = name.partition(".")
+        if kind == "calibration_due":
+            controller.inputs[subject].in_service.reset()
     for each in sorted(open_to) if name is None else [name]:
         alarm = alarms.get(each)
         if each in alarms.calling or not (alarm and alarm.acknowledged):
-            app.audit("acknowledged", each)
-        alarms.acknowledge(each)
-    for chemical in controller.chemicals.values():
-        if name in (None, chemical.daily_alarm) and chemical.total.day_ml > chemical.daily_max_ml:
-            chemical.total.restart_day()
-            alarms.forget(chemical.daily_alarm)
-    app.step_for_person()
+            request.station.journal.event("acknowledged", each, origin=request.origin)
+        controller.acknowledge(each)
+    request.take_effect()

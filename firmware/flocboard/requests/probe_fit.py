@@ -13,19 +13,20 @@ _PH_SLOPE_PERCENT = (90, 105)
 _PH_ZERO_MV = const(30)
 _GAIN = (0.75, 1.33)
 _ZERO_SHARE = 0.02  # of the probe's span
-_CURE = "Check the standards, clean the probe and try again; if it fails again, replace it."
 
 
 def fit_probe(probe: "Probe", points: list) -> list[float]:
     """[gain, offset] from points of [nominal reading, standard's value, its degrees C or None]."""
     is_ph = probe.quantity == "ph"
-    bounded(len(points), 2 if is_ph else 1, 3, "The number of standards")
+    bounded(len(points), 2 if is_ph else 1, 3, "standards")
     pairs = []
     for nominal, standard, celsius in points:
-        bounded(nominal, -1e6, 1e6, "A reading")
-        bounded(standard, 0, 1e6, "A standard")
+        bounded(nominal, -1e6, 1e6, "nominal")
+        bounded(standard, 0, 1e6, "standard")
         if probe.thermometer:
-            pivot, factor = temperature_effect(probe.quantity, bounded(celsius, 0, 45, "Degrees C"))
+            pivot, factor = temperature_effect(
+                probe.quantity, bounded(celsius, 0, 45, "celsius", "C")
+            )
             standard = pivot + factor * (standard - pivot)
         pairs.append((nominal, standard))
     gain, offset = _line(pairs)
@@ -33,16 +34,14 @@ def fit_probe(probe: "Probe", points: list) -> list[float]:
     if is_ph:
         _accept_electrode(pairs, gain, offset)
     elif not _GAIN[0] <= gain <= _GAIN[1]:
-        raise Refused(
-            f"The probe reads {100 / gain:.0f}% of the standard, and 75 to 133% passes. {_CURE}"
-        )
+        raise Refused("probe_gain", "points", percent=100 / gain, low=75, high=133)
     elif abs(offset) > _ZERO_SHARE * (high - low):
-        raise Refused(f"The probe's zero is out by {offset:.4g}, over 2% of its range. {_CURE}")
+        raise Refused("probe_zero", "points", offset=offset, percent=100 * _ZERO_SHARE)
     for nominal, standard in pairs:
         if abs(gain * nominal + offset - standard) > (
             0.1 if is_ph else 0.05 * max(pairs)[1] + 0.01
         ):
-            raise Refused(f"The standards do not lie on one line. {_CURE}")
+            raise Refused("standards_not_in_line", "points")
     return [gain, offset]
 
 
@@ -56,7 +55,7 @@ def _line(pairs: list[tuple[float, float]]) -> tuple[float, float]:
     mean_y = sum(y for _, y in pairs) / len(pairs)
     together = sum((x - mean_x) * (y - mean_y) for x, y in pairs)
     if together <= 0:
-        raise Refused(f"The readings do not rise with the standards. {_CURE}")
+        raise Refused("readings_not_rising", "points")
     gain = together / sum((x - mean_x) ** 2 for x, _ in pairs)
     return gain, mean_y - gain * mean_x
 
@@ -68,9 +67,10 @@ def electrode(gain: float, offset: float) -> tuple[float, float]:
 
 def _accept_electrode(pairs: list[tuple[float, float]], gain: float, offset: float) -> None:
     if max(y for _, y in pairs) - min(y for _, y in pairs) < 2:
-        raise Refused("The buffers must be at least 2 pH apart, such as 4 and 7.")
+        raise Refused("buffers_too_close", "points")
     slope, zero_mv = electrode(gain, offset)
     if not _PH_SLOPE_PERCENT[0] <= slope <= _PH_SLOPE_PERCENT[1]:
-        raise Refused(f"The electrode's slope is {slope:.1f}%, and 90 to 105% passes. {_CURE}")
+        low, high = _PH_SLOPE_PERCENT
+        raise Refused("electrode_slope", "points", percent=slope, low=low, high=high)
     if abs(zero_mv) > _PH_ZERO_MV:
-        raise Refused(f"The electrode gives {zero_mv:.0f} mV at pH 7, over 30 from zero. {_CURE}")
+        raise Refused("electrode_zero", "points", mv=zero_mv, most=_PH_ZERO_MV)

@@ -1,91 +1,135 @@
 """What the board says about itself."""
 
+from flocboard.control.entries import age_s
 from flocboard.model.grade import worst_class
 from flocboard.quantities import OFF, SHADOW
 from flocboard.storage.journal import short
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.app import App
+    from flocboard.contract.status import ChemicalStatus, Status
     from flocboard.control.chemical import Chemical
     from flocboard.control.controller import Controller
+    from flocboard.requests.request import Request
+    from flocboard.station.station import Station
 
 
-def full_status(app: "App") -> dict:
+def full_status(request: "Request") -> "Status":
     """With the free heap, which takes a garbage collection to measure."""
-    report = status(app)
-    report["free_heap"] = app.board.free_heap()
+    report = status(request.station)
+    report["free_heap"] = request.station.board.free_heap()
     return report
 
 
-def status(app: "App") -> dict:
-    site = app.settings["site"] if app.settings else {}
-    name, date = app.state["models"].get(app.table.id, (None, None))
-    report = {
-        "simulated": app.board.simulated,
-        "configured": app.controller is not None,
-        "plant": site.get("name", ""),
-        "units": site.get("units", "metric"),
-        "language": site.get("language", "en"),
-        "model": app.table.id or None,
-        "model_name": name,
-        "model_date": date,
-        "time": app.clock.unix_s(),
-        "boot": app.state["boots"],
-        "uptime_s": app.clock.s,
-        "stock": {},
-        "trim": None,
-    }
-    report.update(_control(app.controller) if app.controller else _unconfigured())
-    for feature in app.features.values():
+def status(station: "Station") -> "Status":
+    report, controller, jars = _of_board(station), station.controller, station.store.jars
+    if controller:
+        _add_alarms(report, controller)
+        _add_water(report, controller)
+        _add_doses(report, controller)
+    if jars:
+        report["jar"] = {"dose_mg_l": jars[-1]["dose"], "age_s": age_s(jars[-1], station.clock)}
+    for feature in station.features.values():
         feature.report(report)
     return report
 
 
-def _unconfigured() -> dict:
-    report: dict = {"mode": OFF, "dose_mg_l": 0.0, "duty": 0.0, "healthy": False, "calling": True}
-    report.update({key: ["not_configured"] for key in ("alarms", "calls", "opens")})
-    report.update({key: {} for key in ("readings", "pumps", "estimates", "classes")})
-    report.update(dict.fromkeys(("flow_m3_h", "hand_left_s", "jar")))
-    report.update({"unacknowledged": [], "flow_unit": "m3/h", "settling_s": 0})
-    return report
-
-
-def _control(controller: "Controller") -> dict:
-    now_s, flow, coagulant = controller.clock.s, controller.flow, controller.coagulant
-    alarms, jars = controller.alarms, controller.state["jars"]
-    opens = [] if controller.mode == SHADOW else sorted(alarms.opening())
-    # The contact waits, without the alarm's delay, for the water to be dosed before it closes.
-    waiting = [] if controller.healthy or opens or not controller.flow.passing else ["undosed"]
+def _of_board(station: "Station") -> "Status":
+    """All the keys, as they are on a board with no settings."""
+    site: dict = dict(station.settings["site"]) if station.settings else {}
+    name, date = station.state["models"].get(station.table.id, (None, None))
     return {
-        "mode": controller.mode,
-        "dose_mg_l": short(coagulant.dose_mg_l),
-        "duty": short(coagulant.pump.duty),
-        "healthy": controller.healthy,
-        "opens": opens + waiting,
-        "calling": controller.calling,
-        "calls": sorted(alarms.calling),
-        "alarms": sorted([alarm.name for alarm in alarms.raised()] + waiting),
-        "unacknowledged": sorted(each.name for each in alarms.raised() if not each.acknowledged),
-        "flow_m3_h": short(flow.value) if flow.ok else None,
-        "flow_unit": flow.spec["unit"],
-        "settling_s": flow.stale_s if flow.passing else 0,
-        "readings": {
-            item.name: short(item.value) if item.ok else None for item in controller.probes
-        },
-        "pumps": {name: _chemical(each) for name, each in controller.chemicals.items()},
-        "estimates": {law.output.name: short(law.value) for law in controller.estimates},
-        "classes": {
-            law.output.name: worst_class(law.output.class_limits, law.water() or ())
-            for law in controller.estimates
-            if law.output.class_limits and law.water()
-        },
-        "hand_left_s": controller.hand and controller.hand[1] - now_s,
-        "jar": {"dose_mg_l": jars[-1]["dose"], "age_s": now_s - jars[-1]["at_s"]} if jars else None,
+        "simulated": station.board.simulated,
+        "configured": station.controller is not None,
+        "plant": site.get("name", ""),
+        "units": site.get("units", "metric"),
+        "language": site.get("language", "en"),
+        "model": station.table.id or None,
+        "model_name": name,
+        "model_date": date,
+        "time": station.clock.unix_s(),
+        "time_offered": station.time_of_day.offered_s(),
+        "boot": station.state["boots"],
+        "uptime_s": station.clock.s,
+        "revision": station.state["revision"],
+        "mode": OFF,
+        "hand_left_s": None,
+        "dose_mg_l": 0.0,
+        "duty": 0.0,
+        "healthy": False,
+        "opens": ["not_configured"],
+        "calling": True,
+        "calls": ["not_configured"],
+        "notices": [],
+        "alarms": ["not_configured"],
+        "unacknowledged": [],
+        "alarm_age_s": {},
+        "beyond": {},
+        "flow_m3_h": None,
+        "flow_unit": "m3/h",
+        "settling_s": 0,
+        "readings": {},
+        "held": {},
+        "unproven": [],
+        "pumps": {},
+        "drawdown": None,
+        "estimates": {},
+        "classes": {},
+        "jar": None,
+        "stock": {},
+        "registers": {},
+        "learning": None,
+        "trim": None,
+        "ph": None,
     }
 
 
-def _chemical(chemical: "Chemical") -> dict:
+def _add_alarms(report: "Status", controller: "Controller") -> None:
+    alarms, raised, lived_s = (
+        controller.alarms,
+        controller.alarms.raised(),
+        controller.clock.lived_s,
+    )
+    opens = [] if controller.mode == SHADOW else sorted(alarms.opening())
+    # The contact waits, without the alarm's delay, for the water to be dosed before it closes.
+    waiting = [] if controller.healthy or opens or not controller.flow.passing else ["undosed"]
+    report["healthy"], report["opens"] = controller.healthy, opens + waiting
+    report["calling"], report["calls"] = controller.calling, sorted(alarms.calling)
+    report["notices"] = sorted(alarms.notices())
+    report["alarms"] = sorted([alarm.name for alarm in raised] + waiting)
+    report["unacknowledged"] = sorted(each.name for each in raised if not each.acknowledged)
+    report["alarm_age_s"] = {name: lived_s - at_s for name, at_s in alarms.since_s.items()}
+    for limit in controller.supervisor.limits:
+        if limit.alarm in alarms.since_s:
+            report["beyond"][limit.name] = limit.side
+
+
+def _add_water(report: "Status", controller: "Controller") -> None:
+    flow = controller.flow
+    report["flow_m3_h"] = short(flow.value) if flow.ok else None
+    report["flow_unit"] = flow.spec["unit"]
+    report["settling_s"] = flow.stale_s if flow.passing else 0
+    for item in controller.probes:
+        report["readings"][item.name] = short(item.value) if item.ok else None
+        if getattr(item, "held_s", 0):
+            report["held"][item.name] = item.held_s
+    for law in controller.estimates:
+        report["estimates"][law.output.name] = short(law.value)
+        water = law.water()
+        if law.output.class_limits and water:
+            report["classes"][law.output.name] = worst_class(law.output.class_limits, water)
+
+
+def _add_doses(report: "Status", controller: "Controller") -> None:
+    coagulant, test = controller.coagulant, controller.drawdown
+    report["mode"], report["hand_left_s"] = controller.mode, controller.hand_left_s()
+    report["dose_mg_l"], report["duty"] = short(coagulant.dose_mg_l), short(coagulant.pump.duty)
+    report["pumps"] = {name: _chemical(each) for name, each in controller.chemicals.items()}
+    if test:
+        report["drawdown"] = {"pump": test.pump, "duty": test.duty, "left_s": test.left_ms // 1000}
+
+
+def _chemical(chemical: "Chemical") -> "ChemicalStatus":
     law, pump = chemical.law, chemical.pump
     return {
         "source": chemical.source,

@@ -5,6 +5,10 @@ from flocboard.storage.journal import short
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from flocboard.contract.state import DayRecord, State
     from flocboard.control.controller import Controller
 
 _DAY_S = const(86400)
@@ -12,7 +16,7 @@ _SCALE = const(10000)  # sums are whole numbers: a 32-bit float would lose a day
 _COUNTS = ("part", "date", "on_s", "running_s", "estimated", "calls", "jars")
 
 
-def local_s(settings: dict, unix_s: int) -> int:
+def local_s(settings: "Mapping[str, Any]", unix_s: int) -> int:
     """The plant's own time. The host lists each change of its offset as minute:minutes."""
     offset_min = 0
     for change in settings.get("derived", {}).get("utc_offsets", "").split():
@@ -23,18 +27,19 @@ def local_s(settings: dict, unix_s: int) -> int:
     return unix_s + 60 * offset_min
 
 
-def date_of(settings: dict, unix_s: int) -> int:
+def date_of(settings: "Mapping[str, Any]", unix_s: int) -> int:
     """The plant's day, counted from 1970-01-01."""
     return (local_s(settings, unix_s) - 3600 * settings["site"].get("day_starts_hour", 0)) // _DAY_S
 
 
-def blank(part: int, date: int | None) -> dict:
-    day: dict = dict.fromkeys(_COUNTS, 0)
+def blank(part: int, date: int | None) -> "DayRecord":
+    day: Any = dict.fromkeys(_COUNTS, 0)
     day.update({"part": part, "date": date, "water_ml": 0, "chemicals": {}, "readings": {}})
+    day["limits"] = {}
     return day
 
 
-def row(day: dict) -> list[tuple]:
+def row(day: "Mapping[str, Any]") -> list[tuple]:
     """A day as the columns of its log."""
     fields = [(key, day[key]) for key in _COUNTS] + [("water_l", (day["water_ml"] + 500) // 1000)]
     for name, (ml, mg_per_ml) in sorted(day["chemicals"].items()):
@@ -43,13 +48,15 @@ def row(day: dict) -> list[tuple]:
         fields.append((name + "_min", short(least)))
         fields.append((name + "_mean", short(total // seconds / _SCALE)))
         fields.append((name + "_max", short(most)))
+    for name, (watched_s, beyond_s) in sorted(day.get("limits", {}).items()):
+        fields += [(name + "_watched_s", watched_s), (name + "_beyond_s", beyond_s)]
     return fields
 
 
 class Day:
     """Adds each step to the open day."""
 
-    def __init__(self, state: dict) -> None:
+    def __init__(self, state: "State") -> None:
         self._state = state
         self._counted_s = self._calls = 0
         self._counted_ml = {name: total["ml"] for name, total in state["totals"].items()}
@@ -67,9 +74,12 @@ class Day:
             day["chemicals"][name][0] += ml - self._counted_ml.get(name, 0)
             self._counted_ml[name] = ml
         day["on_s"] += seconds
-        if not (seconds and flow.running):
+        for limit in controller.supervisor.limits:
+            sums = day["limits"].setdefault(limit.name, [0, 0])
+            sums[0], sums[1] = sums[0] + seconds * limit.judged, sums[1] + seconds * limit.beyond
+        if not (seconds and flow.passing_m3_h):
             return
-        water_ml = int(flow.value * seconds / 0.0036 + 0.5)
+        water_ml = int(flow.passing_m3_h * seconds / 0.0036 + 0.5)
         day["running_s"] += seconds
         day["water_ml"] += water_ml
         state["water_ml"] += water_ml

@@ -38,11 +38,12 @@ class Folder:
         with self.open(name) as file:
             return file.read()
 
-    def crc(self, name: str) -> str:
-        crc = 0
+    def crc(self, name: str, leave_out: int = 0) -> str:
+        """Of the file, less so many bytes at its end."""
+        crc, left = 0, self.size(name) - leave_out
         with self.open(name) as file:
-            while block := file.read(512):
-                crc = crc32(block, crc)
+            while left > 0 and (block := file.read(min(left, 512))):
+                crc, left = crc32(block, crc), left - len(block)
         return f"{crc:08x}"
 
     def remove(self, name: str) -> None:

@@ -3,7 +3,6 @@
 from flocboard.compat import const
 from flocboard.storage import days
 from flocboard.storage.journal import Journal, short
-from flocboard.storage.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,11 +10,13 @@ if TYPE_CHECKING:
     from typing import Any
 
     from flocboard.clock import Clock
+    from flocboard.contract.settings import Settings
     from flocboard.control.controller import Controller
-    from flocboard.storage.folder import Folder
+    from flocboard.storage.store import Store
 
 RECORD_S = 900
 SAVE_S = 120  # the most of the totals that a power cut can lose
+_STOPPED_RECORD_S = const(86400)  # so that a long stop does not push out the history of running
 _COUNTING_SAVE_S = const(60)  # while a timer runs
 _SOONEST_SAVE_S = const(5)
 _MOVED_SAVE_S = const(20)  # once the dose has moved, so that a reboot holds the right one
@@ -24,52 +25,60 @@ _FLUSH_S = const(20)
 
 
 class Recorder:
-    def __init__(self, files: "Folder", clock: "Clock", remember: "Callable[[], None]") -> None:
+    def __init__(self, store: "Store", clock: "Clock", remember: "Callable[[], None]") -> None:
         """`remember` brings the state up to date, before each save."""
-        self.store = Store(files)
-        self.state = self.store.state
-        self.journal = Journal(files, clock, self.state["boots"] + 1)
-        self.failed = False
-        self.guessed_epoch_s: int | None = self.state["unix_s"]  # as if the outage were short
-        self._clock, self._remember = clock, remember
-        self._day = days.Day(self.state)
-        self._record_s, self._flush_s, self._date_s = RECORD_S, 0, 0
-        self._saved_s, self._saved_mg_l = 0, 0.0
+        self._store, self._state, self._clock, self._remember = store, store.state, clock, remember
+        self.journal = Journal(
+            store.files, clock, store.state["boots"] + 1, store.state["unlogged"]
+        )
+        self.failing: set[str] = set()  # of "state", "rows" and "events": its last write failed
+        self.change_unsaved = False  # a reboot would undo something that a person did
+        self.retired = False  # a backup has replaced the state, which a save would overwrite
+        self._unix_at_boot_s = store.state["unix_s"]  # as if the outage had been short
+        self._day = days.Day(store.state)
+        self._record_s, self._stopped_record_s = RECORD_S, 0
+        self._flush_s = self._date_s = self._saved_s = 0
+        self._saved_mg_l = 0.0
+        self._water_passed = False  # since the last row of history
 
     def best_unix_s(self) -> int | None:
-        guess_s = self.guessed_epoch_s
+        guess_s = self._unix_at_boot_s
         return self._clock.unix_s() or (guess_s and guess_s + self._clock.s)
 
     def keep(self, controller: "Controller | None", features: "Iterable") -> None:
         """Write whatever is due, after a control step."""
         clock = self._clock
+        if self.retired:
+            return
         if controller:
             self._day.add(controller)
+            self._water_passed = self._water_passed or controller.flow.ran_s > 0
             if clock.unix_s() is None:
-                self.state["day"]["estimated"] = 1
-            if clock.s >= self._date_s:
+                self._state["day"]["estimated"] = 1
+            while clock.has_come(self._date_s):
                 self.check_date(controller.settings)
-            if clock.s >= self._record_s:
-                self._record_s = clock.s - clock.s % RECORD_S + RECORD_S
-                self.failed = False
-                self.record("history", _history(controller, features))
-            self._save_if_due(controller)
-            clock.wake_in(min(self._record_s, self._date_s) - clock.s)
+            while clock.has_come(self._record_s):
+                self._record_history(controller, features)
+            if controller.alarms.unsaved or clock.s >= self._next_save_s(controller):
+                self._saved_mg_l, controller.alarms.unsaved = (
+                    controller.coagulant.needed_mg_l,
+                    False,
+                )
+                self._try("state", self._save, {})
+                self.flush()
         if clock.s >= self._flush_s:
             self._flush_s = clock.s + _FLUSH_S
             self.flush()
 
-    def _save_if_due(self, controller: "Controller") -> None:
-        if controller.alarms.unsaved or self._clock.s >= self._save_s(controller):
-            self._saved_mg_l = controller.coagulant.needed_mg_l
-            controller.alarms.unsaved = False
-            self._prepare()
-            self._try(self.store.save, self._clock.s)
-            self.flush()
-        self._clock.wake_in(self._save_s(controller) - self._clock.s)
+    def _record_history(self, controller: "Controller", features: "Iterable") -> None:
+        now_s = self._clock.s
+        self._record_s = now_s - now_s % RECORD_S + RECORD_S
+        if self._water_passed or controller.flow.passing or now_s >= self._stopped_record_s:
+            self._stopped_record_s = now_s + _STOPPED_RECORD_S
+            self.record("history", _history(controller, features))
+        self._water_passed = False
 
-    def _save_s(self, controller: "Controller") -> int:
-        """When the next save is due."""
+    def _next_save_s(self, controller: "Controller") -> int:
         mg_l, flow, wait_s = controller.coagulant.needed_mg_l, controller.flow, SAVE_S
         if controller.alarms.counting or (flow.passing and not flow.settled):
             # Soon after a boot, another may follow. However often they come, timers must advance.
@@ -78,9 +87,9 @@ class Recorder:
             wait_s = min(wait_s, _MOVED_SAVE_S)
         return self._saved_s + wait_s
 
-    def check_date(self, settings: dict, close: bool = False) -> None:
+    def check_date(self, settings: "Settings", close: bool = False) -> None:
         """Log the open day if it is over, or if `close` says that its settings are."""
-        day, unix_s = self.state["day"], self.best_unix_s()
+        day, unix_s = self._state["day"], self.best_unix_s()
         # Every zone's days begin on a quarter of an hour.
         self._date_s = self._clock.s + RECORD_S - (unix_s or 0) % RECORD_S
         date = None if unix_s is None else days.date_of(settings, unix_s)
@@ -90,47 +99,53 @@ class Recorder:
             day["date"] = date
         elif (close or day["date"] != date) and self.record("days", days.row(day)):
             # A power cut before this is saved logs the same part again, and readers take the last.
-            self.state["day"] = days.blank(day["part"] + 1, date)
-            self.save()
+            self._state["day"] = days.blank(day["part"] + 1, date)
+            self._try("state", self._save, {})
 
     def record(self, log: str, fields: list[tuple], ago_s: int = 0) -> bool:
-        return self._try(self.journal.record, log, fields, ago_s)
+        return self._try("rows", self.journal.record, log, fields, ago_s)
 
     def flush(self) -> None:
-        self._try(self.journal.flush)
+        self._try("events", self.journal.flush)
 
     def save(self) -> bool:
-        """Keep the state as it is, in both slots. False if the flash has failed."""
-        return self._try(self.commit, {})
+        """Keep what is already in effect. False if the flash has failed, which then calls."""
+        self.change_unsaved = True
+        return self.retired or self._try("state", self.commit, {})
 
     def commit(self, changes: dict) -> None:
-        """Make the changes and keep them, or raise OSError and make none."""
-        self._prepare()
-        self.store.commit(self._clock.s, changes)
-        self.failed = False
+        """Make the changes and keep them in both slots, or raise OSError and make none."""
+        self._save(changes)
         self.flush()
+        self._store.settle()
 
     def refresh_state(self) -> None:
+        state, clock = self._state, self._clock
         self._remember()
-        self.state["saved_s"], self.state["unix_s"] = self._clock.s, self.best_unix_s()
+        state["saved_s"], state["lived_s"] = clock.s, clock.lived_s
+        state["unix_s"] = self.best_unix_s()
 
-    def _prepare(self) -> None:
+    def _save(self, changes: dict) -> None:
         self.refresh_state()
         self._saved_s = self._clock.s
+        self._store.save_with(changes)
+        self.change_unsaved = False
 
-    def _try(self, write: "Callable", *args: "Any") -> bool:
+    def _try(self, what: str, write: "Callable", *arguments: "Any") -> bool:
         try:
-            write(*args)
+            write(*arguments)
         except OSError:
-            self.failed = True
-            self._clock.wake_in(1)
+            if what not in self.failing:
+                self.failing.add(what)
+                self._clock.wake_in(1)
             return False
+        self.failing.discard(what)
         return True
 
 
 def _history(controller: "Controller", features: "Iterable") -> list[tuple]:
     fields: list[tuple] = [("mode", controller.mode), ("source", controller.coagulant.source)]
-    for item in [controller.flow] + controller.probes:
+    for item in controller.inputs.values():
         fields.append((item.name, short(item.value) if item.trusted else None))
     for law in controller.estimates:
         fields.append((law.output.name + "_estimate", short(law.value)))

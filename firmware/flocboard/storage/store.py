@@ -1,85 +1,62 @@
 """What the board keeps through a power cut. docs/reference/board-state.md has the formats.
 
-One small record holds all that changes, and names the files of settings and tables, which never
-change once written. Saving that record is therefore the single moment at which anything takes
-effect. It alternates between two slots, so that a torn write loses only itself, even on FAT.
+One small record holds all that changes, and names the files of settings, tables and jar tests,
+which never change once written. Saving that record is therefore the single moment at which
+anything is kept. It alternates between two slots, so that a torn write loses only itself.
 """
 
 import json
 from binascii import crc32
 
 from flocboard.errors import Refused
-from flocboard.storage import days
+from flocboard.storage.formats import FORMAT, blank, upgraded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from flocboard.contract.state import JarTest
     from flocboard.storage.folder import Folder
 
-FORMAT = 2
 SLOTS = ("state-0.json", "state-1.json")
 STAGED = "new-"
 MAINTENANCE = "maintenance"  # as a reason for stopping
+NAMED_BY_CONTENT = ("settings-", "table-", "tests-")
 
 
-def blank() -> dict:
-    return {
-        "format": FORMAT,
-        "serial": 0,
-        "boots": 0,
-        "saved_s": 0,
-        "stop": None,
-        "settings": None,
-        "table": None,
-        "previous": None,
-        "outputs": [],
-        "mode": "off",
-        "alarms": {},
-        "calls": [],
-        "inputs": {},
-        "features": {},
-        "totals": {},
-        "calibrations": {},
-        "entered": {},
-        "jars": [],
-        "blind_mg_l": None,
-        "meanings": {},
-        "models": {},
-        "rejected": None,
-        "unix_s": None,
-        "water_ml": 0,
-        "day": days.blank(0, None),
-    }
-
-
-def upgraded(found: dict) -> dict:
-    """A state of any earlier format, in this one. Whatever it lacks takes its default."""
-    state = blank()
-    state.update(found)
-    for name in state.pop("latches", ()):  # format 1
-        state["alarms"][name] = {"raised": True, "opens": True}
-        state["calls"].append(name)
-    state["format"] = FORMAT
-    return state
-
-
-def settings_file(crc: str) -> str:
+def settings_file(crc: str | None) -> str:
     return f"settings-{crc}.json"
 
 
-def table_file(table_id: str) -> str:
+def table_file(table_id: str | None) -> str:
     return f"table-{table_id}.bin"
 
 
-def referenced(state: dict) -> list[str]:
+def tests_file(crc: str | None) -> str:
+    return f"tests-{crc}.json"
+
+
+def checksum(files: "Folder", name: str, is_table: bool) -> str:
+    """What names a file's content.
+
+    A table ends in its own CRC, so the CRC of all of it is the same for every table. Its id is the
+    CRC of the rest.
+    """
+    return files.crc(name, leave_out=4 if is_table else 0)
+
+
+def referenced(state: "Mapping[str, Any]") -> list[str]:
     names = [table_file(state[key]) for key in ("table", "previous") if state[key]]
-    return names + [settings_file(state["settings"])] if state["settings"] else names
+    names += [settings_file(state[k]) for k in ("settings", "previous_settings") if state.get(k)]
+    return names + [tests_file(state["tests"])] if state.get("tests") else names
 
 
-def seal(state: dict) -> bytes:
+def seal(state: "Mapping[str, Any]") -> bytes:
     return b"".join(_sealed_pieces(state))
 
 
-def _sealed_pieces(state: dict) -> list[bytes]:
+def _sealed_pieces(state: "Mapping[str, Any]") -> list[bytes]:
     """A piece for each key, since a small heap may have no room for the text in one."""
     pieces: list[bytes] = []
     crc = 0
@@ -114,18 +91,54 @@ class Store:
                 self.state = upgraded(found)
         if self._too_new:
             self.state = blank()
+        self.jars: list[JarTest] = []  # that stand, the oldest first
+        self.jars_unsaved = False  # so the next save writes them
+        self.jars_lost = False  # their file was damaged
+        self._read_jars()
+
+    def _read_jars(self) -> None:
+        crc = self.state["tests"]
+        if "jars" in self.state:
+            self.set_jars(self.state.pop("jars"))
+        elif crc:
+            try:
+                if self.files.crc(tests_file(crc)) != crc:
+                    raise OSError("damaged")
+                with self.files.open(tests_file(crc)) as file:
+                    self.jars = json.load(file)
+            except OSError:
+                self.jars_lost = self.jars_unsaved = True
+
+    def set_jars(self, jars: "list[JarTest]") -> None:
+        self.jars, self.jars_unsaved = jars, True
+
+    def _write_jars(self) -> str | None:
+        if not self.jars:
+            return None
+        with self.files.open(STAGED + "tests", "wb") as file:
+            for count, jar in enumerate(self.jars):
+                file.write((("," if count else "[") + json.dumps(jar)).encode())
+            file.write(b"]")
+        crc = self.files.crc(STAGED + "tests")
+        self.files.rename(STAGED + "tests", tests_file(crc))
+        return crc
 
     def staged(self, name: str, crc: str) -> str:
-        """The name of a file that the host has sent, once it is seen to be whole."""
-        if STAGED + name not in self.files.names(STAGED) or self.files.crc(STAGED + name) != crc:
-            raise Refused(f"The {name} did not arrive whole. Send it again.")
-        return STAGED + name
+        """The name of a file that the host has sent, once it is seen to be the one meant."""
+        path = STAGED + name
+        if (
+            path not in self.files.names(STAGED)
+            or checksum(self.files, path, name == "table") != crc
+        ):
+            raise Refused("not_staged", name, name=name)
+        return path
 
-    def save(self, now_s: int) -> None:
+    def save(self) -> None:
         if self._too_new:
             raise OSError("newer firmware wrote the stored state: install that again")
         state = self.state
-        state["saved_s"] = now_s
+        if self.jars_unsaved:
+            state["tests"] = self._write_jars()
         state["serial"] += 1
         try:
             pieces = _sealed_pieces(state)
@@ -135,22 +148,26 @@ class Store:
         except OSError:
             state["serial"] -= 1  # so that the next try spares the good slot too
             raise
+        self.jars_unsaved = False
 
-    def commit(self, now_s: int, changes: dict) -> None:
+    def save_with(self, changes: "Any") -> None:
         """Make the changes and keep them, or raise OSError and make none."""
-        state = self.state
+        state: Any = self.state
         before = {key: state[key] for key in changes}
         state.update(changes)
         try:
-            self.save(now_s)
+            self.save()
         except OSError:
             state.update(before)
             raise
+
+    def settle(self) -> None:
+        """Save to the other slot too, so that damage to one cannot undo a decision, and tidy up."""
         try:
-            self.save(now_s)  # with both slots alike, damage to one cannot undo a decision
-            keep = referenced(state)
-            for name in self.files.names("table-") + self.files.names("settings-"):
-                if name not in keep:
+            self.save()
+            keep = referenced(self.state)
+            for name in self.files.names():
+                if name[: name.find("-") + 1] in NAMED_BY_CONTENT and name not in keep:
                     self.files.remove(name)
         except OSError:
-            pass  # the change stands, and the next commit tidies up
+            pass  # the first save stands, and the next one tidies up

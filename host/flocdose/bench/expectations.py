@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from flocboard.drivers.devices import pumps_of
+from flocboard.contract.alarms import kind_of
+from flocboard.control.pump import pumps_of
 from flocboard.quantities import COAGULANT, PUMPS
-from flocdose.alarms import kind_of
 from flocdose.bench.rig import Rig
 from flocdose.bench.scenario_file import Expectation, occurrences, seconds
 from flocdose.errors import InputError
@@ -109,7 +109,7 @@ class Watch:
 
 def _duty(rig: Rig, pump: str, spec: dict, down: bool) -> float:
     """From the pump's pin. One that pulses or cycles is judged by its average."""
-    level, wiring = rig.board.pins[spec["pump_pin"]], rig.app.wiring
+    level, wiring = rig.board.pins[spec["pump_pin"]], rig.station.wiring
     if not down and wiring.drives and wiring.drive_of[pump].pulsing:
         return rig.controller.pumps[pump].duty
     zero, full = spec.get("duty_4ma", 0.0), spec.get("duty_20ma", 1.0)

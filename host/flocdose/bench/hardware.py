@@ -67,6 +67,7 @@ class Wire:
 class SimulatedBoard:
     platform = "simulator"
     simulated = True
+    in_image = False
 
     def __init__(self, files: Folder) -> None:
         self.files = files

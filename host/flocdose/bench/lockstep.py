@@ -28,14 +28,17 @@ _RAMPING = 0.0003  # of a duty: under a second of the slowest ramp, and over a j
 class Bench:
     """A simulated board with a site and its models, in Auto and settled on the given water.
 
-    `model` is a model file, several of them, or a compiled table. The water is as for `set`;
+    `model` is a model file, several, a compiled table, or None. The water is as for `set`;
     whatever it leaves out is ordinary water at the site's nominal flow.
     """
 
     def __init__(
-        self, site: FilePath, model: FilePath | Sequence[FilePath], **water: float | bool | None
+        self,
+        site: FilePath,
+        model: FilePath | Sequence[FilePath] | None = None,
+        **water: float | bool | None,
     ) -> None:
-        models = [model] if isinstance(model, str | os.PathLike) else model
+        models = [model] if isinstance(model, str | os.PathLike) else model or []
         settings, candidate = files.load(Path(site)), Candidate.load([Path(m) for m in models])
         files.check_fit(settings, candidate.table)
         self.seconds = 0  # that have passed in `run` and `reboot`
@@ -80,12 +83,19 @@ class Bench:
     def run(self, seconds: float) -> float:
         """Let time pass. Returns the litres of coagulant that the pins of its pumps delivered."""
         rig, left_s = self.rig, self._elapse(seconds)
-        pumps = rig.app.controller.pumps.values() if rig.app.controller else ()
-        drives = {key[1]: drive for key, drive in rig.app.wiring.drives.items()}
+        controller = rig.station.controller
+        pumps = controller.pumps.values() if controller else ()
+        drives = {key[1]: drive for key, drive in rig.station.wiring.drives.items()}
         driven = [(meter, drives[meter.pin]) for meter in self._meters.values() if drives]
         before_l = self._coagulant_l()
         while left_s:
             duties = [pump.duty for pump in pumps]
+            if controller and controller.drawdown:  # began at the request, and ends at a step
+                for meter, drive in driven:
+                    meter.run(drive, 1)
+                rig.run(1)
+                left_s -= 1
+                continue
             for stride_s in rig.steps(left_s):
                 left_s -= stride_s
                 for meter, drive in driven:
@@ -115,19 +125,19 @@ class Bench:
         """Send a request of the serial protocol, and return its result. No time passes."""
         rig = self.rig
         result = rig.request(verb, **{name: _plain(value) for name, value in arguments.items()})
-        if rig.app.settings and rig.app.settings is not self._settings:
-            self._fit(rig.app.settings)
+        if rig.station.settings and rig.station.settings is not self._settings:
+            self._fit(rig.station.settings)
         return result
 
     def status(self) -> dict[str, Any]:
         """What `flocdose status --json` would print."""
-        return json.loads(json.dumps(full_status(self.rig.app)))
+        return json.loads(json.dumps(full_status(self.rig.asking())))
 
     def reboot(self, off_s: float = 5, crash: bool = False) -> None:
         """A power cut, or with `crash` a watchdog restart. The pins are idle for `off_s`."""
         self.rig.board.now_ms += 1000 * self._elapse(off_s)
         self.rig.reboot(by_watchdog=crash)
-        self.rig.app.step()
+        self.rig.station.step()
 
     def press(self, *buttons: str) -> None:
         """Press the panel's up, down, enter or back. Each takes half a second, outside any run."""

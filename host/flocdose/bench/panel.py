@@ -9,7 +9,7 @@ HELD_MS, _BETWEEN_MS = 100, 400
 
 class Panel:
     def __init__(self, rig: Rig) -> None:
-        if "panel" not in (rig.app.settings or ()):
+        if "panel" not in (rig.station.settings or ()):
             raise InputError("The site has no [panel].")
         self.rig = rig
 

@@ -94,7 +94,7 @@ class PanelView:
 
     def poll(self) -> None:
         now_ms = self._rig.board.now_ms
-        if "panel" not in (self._rig.app.settings or ()):  # it has been configured away
+        if "panel" not in (self._rig.station.settings or ()):  # it has been configured away
             return
         if self._moves and now_ms >= self._moved_ms + HELD_MS:
             self._panel.hold(*self._moves.popleft())

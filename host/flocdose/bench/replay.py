@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from flocboard.app import App
 from flocboard.errors import Refused
 from flocboard.quantities import COAGULANT
-from flocboard.requests import entries
-from flocboard.requests import replay as rehearsal
+from flocboard.requests.jars import add_jar
+from flocboard.station.station import Station
 from flocdose.bench import site_water
 from flocdose.bench.plant.loop import Loop
 from flocdose.bench.plant.treatment import Design, Plant
@@ -22,7 +21,9 @@ from flocdose.bench.rig import Rig, settling_s
 from flocdose.bench.trace import JAR, Candidate, Trace
 from flocdose.errors import InputError
 from flocdose.progress import Progress, silent
+from flocdose.refusals import from_firmware
 from flocdose.site.files import check_fit
+from flocdose.units import Units
 
 SETTLING, GAP = -1, -2  # in place of a row's number
 TRIM = "trim_factor"
@@ -122,7 +123,7 @@ def replay(
         raise InputError(f"{candidate.name}: {error}") from None
     rig = Rig.in_auto(settings, candidate.data)
     # The board's hours cost two more steps each, unless they turn as a row begins.
-    rig.app.clock.advance(1000 * (-(settling_s(settings) + 1) % _HOUR_S))
+    rig.station.clock.advance(1000 * (-(settling_s(settings) + 1) % _HOUR_S))
     loop, typist = Loop(rig, plant) if plant else None, site_water.Typist(settings)
     recorder = _Recorder(rig, artefacts(trace, settings), plant)
     jars = trace.rows[JAR].dropna().to_dict() if JAR in trace.rows else {}
@@ -132,34 +133,40 @@ def replay(
         for piece_s in typist.pieces(seconds) if typist.ranges else (seconds,):
             if typist.ranges:
                 for name, value in typist.entries(water).items():
-                    rehearsal.enter(rig.controller, name, value)
+                    rig.controller.entries.enter(name, value)
             if loop and row != GAP:
                 loop.run(piece_s, records=False)
             else:
-                _hold(rig.app, piece_s)
+                _hold(rig.station, piece_s)
         recorder.record(row)
         if row in jars:  # only now, so that it corrects later rows alone
             try:
-                entries.add_jar(rig.app, jars[row], sure=True)
+                add_jar(rig.asking(), jars[row])
             except Refused as error:
-                refused[str(error).split(". ")[0].rstrip(".")] += 1
+                refused[
+                    str(from_firmware(error, Units.of(settings))).split(". ")[0].rstrip(".")
+                ] += 1
     return Run(
         trace, candidate, settings, *recorder.results(), refused, plant.design if plant else None
     )
 
 
-def _hold(app: App, seconds: int) -> None:
+def _hold(station: Station, seconds: int) -> None:
     """Control steps alone: nothing here reads the output pins or the flash."""
-    controller, signals, features = app.configured(), app.wiring.read(), app.features.values()
-    for stride_s in app.clock.strides(seconds):
-        app.clock.advance(1000 * stride_s)
-        controller.step(signals, 1000 * stride_s, [], features)
+    controller, signals, features = (
+        station.configured(),
+        station.signals(),
+        station.features.values(),
+    )
+    for stride_s in station.clock.strides(seconds):
+        station.clock.advance(1000 * stride_s)
+        controller.step(signals, 1000 * stride_s, features)
 
 
 class _Recorder:
     def __init__(self, rig: Rig, hidden: set[str], plant: Plant | None) -> None:
         self._controller, self._hidden, self._plant = rig.controller, hidden, plant
-        self._trim = rig.app.features.get("trim")
+        self._trim = rig.station.features.get("trim")
         self._numbers, self._codes = array("d"), array("i")
         self._states: dict[tuple, int] = {}
         self._gaps: dict[int, State] = {}

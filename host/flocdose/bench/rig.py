@@ -6,13 +6,15 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from flocboard.app import App, Restart
-from flocboard.comms.protocol import Link
+from flocboard.contract.status import Status
 from flocboard.control import recent
 from flocboard.control.controller import Controller
 from flocboard.drivers.devices import sources
 from flocboard.errors import Refused
+from flocboard.main_loop import MainLoop, Restart
 from flocboard.quantities import PERMISSIVE
+from flocboard.requests.link import Link
+from flocboard.requests.request import Request
 from flocboard.requests.status import status
 from flocboard.storage.folder import Folder
 from flocdose.bench.bench_site import STEADY_WATER
@@ -41,8 +43,9 @@ class Rig:
         self._names = _ANY_WATER
         self.wires: list[Wire] = []
         self._client: Client | None = None
-        self.app = self._greeted = App(self.board)
-        self._start()
+        self._epoch_s = int(time.time())
+        self._boot()
+        self._greeted = self.station
 
     @classmethod
     def in_auto(cls, settings: dict, table: bytes | None = None, /, **water: Any) -> "Rig":
@@ -64,33 +67,37 @@ class Rig:
 
     @property
     def controller(self) -> Controller:
-        assert self.app.controller, "the rig has no settings"
-        return self.app.controller
+        assert self.station.controller, "the rig has no settings"
+        return self.station.controller
 
-    def _start(self) -> None:
-        app = self.app
+    def _boot(self) -> None:
+        self.main = MainLoop(self.board)
+        self.station = station = self.main.station
         self._instruments: list[tuple[list, int, Transmitter]] = []
-        self._instrumented: dict | None = None
+        self._flow_switches: list[tuple[list, str]] = []
+        self._instrumented: Any = None
         # Instruments are fitted along with the wiring, before the firmware first reads them.
-        connect = app.connect
+        connect = station.connect
 
-        def connect_and_fit(settings: dict) -> None:
+        def connect_and_fit(settings: Any) -> None:
             connect(settings)
-            if settings is not self._instrumented:
+            if settings and settings is not self._instrumented:
                 self._fit(settings)
 
-        app.connect = connect_and_fit  # type: ignore[method-assign]
-        app.start()
-        app.links = [self._link(wire) for wire in self.wires]
+        station.connect = connect_and_fit  # type: ignore[method-assign]
+        self.main.start()
+        self.main.links = [self._link(wire) for wire in self.wires]
 
     def _fit(self, settings: dict) -> None:
         self._instrumented = settings
         self.board.i2c.fit(settings)
         self._names = water_names(settings)
-        self._instruments = [
-            (self.board.sources[key].signals, channel, instrument(settings, name))
-            for name, (key, channel) in sources(settings).items()
-        ]
+        self._instruments, self._flow_switches = [], []
+        for name, (key, channel) in sources(settings).items():
+            signals = self.board.sources[key].signals
+            self._instruments.append((signals, channel, instrument(settings, name)))
+            if name.endswith(".chemical_flow"):
+                self._flow_switches.append((signals, name))
         self.set({})
 
     def set(self, changes: dict[str, Any]) -> None:
@@ -98,6 +105,15 @@ class Rig:
         water.update(changes)
         for signals, channel, signal in self._instruments:
             signals[channel] = signal(water)
+        self._follow_pumps()
+
+    def _follow_pumps(self) -> None:
+        """A chemical flow switch that nobody has set is closed while its pump runs."""
+        controller = self.station.controller
+        for signals, name in self._flow_switches:
+            if name not in self.water:
+                chemical = controller and controller.chemicals.get(name.partition(".")[0])
+                signals[0] = bool(chemical and any(pump.duty for pump in chemical.pumps))
 
     def run(self, seconds: int, records: bool = True) -> None:
         """Let time pass on the present water, in the longest steps that change no result."""
@@ -106,29 +122,34 @@ class Rig:
 
     def steps(self, seconds: int, records: bool = True) -> Iterator[int]:
         """The same, yielding the length of each step once it is taken."""
-        app, board = self.app, self.board
-        for stride_s in app.clock.strides(seconds):
+        main, station, board = self.main, self.station, self.board
+        for stride_s in station.clock.strides(seconds):
             board.now_ms += 1000 * stride_s
-            app._polled_ms = board.ticks_ms()  # or the next pass would pulse pumps for this time
-            app.step()
+            main.tended_ms = board.ticks_ms()  # or the next pass would pulse pumps for this time
+            if "probe_bus" in station.features:  # whose simulated devices answer at once
+                station.features["probe_bus"].poll()
+            station.step()
+            if self._flow_switches:
+                self._follow_pumps()
             if board.i2c.devices:  # which are served between steps
-                app.poll()
+                main.poll()
             if records:
-                app.keep_records()
+                station.keep_records()
             yield stride_s
 
     def loop(self, ms: int) -> None:
         """Let time pass as the board's main loop does, pulses and cycling included."""
         until_ms = self.board.now_ms + ms
         while self.board.now_ms < until_ms:
-            self.board.now_ms = min(until_ms, self.board.now_ms + max(1, self.app.idle_ms()))
+            self.board.now_ms = min(until_ms, self.board.now_ms + max(1, self.main.idle_ms()))
             self.poll()
 
     def poll(self) -> None:
         try:
-            self.app.poll()
+            if self.main.poll():
+                self._follow_pumps()
         except Restart as restart:
-            self.app.halt(restart)
+            self.main.halt(restart)
             self.reboot()
 
     def settle(self) -> None:
@@ -138,12 +159,22 @@ class Rig:
 
     def backdate(self) -> None:
         """Make the present readings those of the last hours too, for a late jar test."""
-        self.app.recent.slot -= recent.SLOTS
+        self.station.recent.slot -= recent.SLOTS
         self.run(1)
 
-    def set_clock(self) -> None:
-        """To the computer's, as settling takes no time of day."""
-        self.request("time", time=int(time.time()))
+    def unix_s(self) -> int:
+        """The true time of day in the simulation, which a computer that connects offers."""
+        return self._epoch_s + self.board.now_ms // 1000
+
+    def set_clock(self, unix_s: int | None = None) -> None:
+        """Make it this time, or the real computer's, in the simulation and on the board."""
+        self._epoch_s = (unix_s or int(time.time())) - self.board.now_ms // 1000
+        self.station.set_time(self.unix_s(), "usb", confirmed=True)
+        self.station.recorder.save()
+
+    def asking(self) -> Request:
+        """For calling a verb's function directly, as someone who is sure."""
+        return Request(self.station, "usb", sure=True)
 
     def reboot(self, by_watchdog: bool = False) -> None:
         """Lose power, or be reset, with no chance to save anything."""
@@ -151,48 +182,47 @@ class Rig:
         self.board.reset_by_watchdog = by_watchdog
         if not by_watchdog:
             self.board.i2c.lose_power()
-        self.app = App(self.board)
-        self._start()
+        self._boot()
 
     def _link(self, wire: Wire) -> Link:
-        link = Link(self.app, wire)
+        link = Link(self.station, wire)
         link.verbs["water"] = self._water_verb
         return link
 
-    def _water_verb(self, app: App, **changes: Any) -> None:
+    def _water_verb(self, request: Request, **changes: Any) -> None:
         try:
             self.set(checked_water(changes, self._names))
         except InputError as error:
-            raise Refused(str(error)) from None
+            raise Refused("bad_water", detail=str(error)) from None
 
     def plug(self) -> Wire:
         wire = Wire()
         self.wires.append(wire)
-        self.app.links.append(self._link(wire))
+        self.main.links.append(self._link(wire))
         return wire
 
     def unplug(self, wire: Wire) -> None:
-        del self.app.links[self.wires.index(wire)]
+        del self.main.links[self.wires.index(wire)]
         self.wires.remove(wire)
 
     def connect(self) -> Client:
         """A client on the real protocol, during whose requests no time passes."""
-        return Client(DirectPort(self), "the simulated board")
+        return Client(DirectPort(self), "the simulated board", now=self.unix_s)
 
     def request(self, verb: str, /, **arguments: Any) -> Any:
         """A request from someone who, unlike a computer, does not set a restarted board's clock."""
         self._client = self._client or self.connect()
-        if self._greeted is not self.app:
-            self._greeted = self.app
+        if self._greeted is not self.station:
+            self._greeted = self.station
             self._client.request("hello")
         result = self._client.request(verb, **arguments)
-        if self.app.restart:
+        if self.station.restart:
             self.poll()
         return result
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> Status:
         """The answer to a `status` request, without the time that its frames take."""
-        return status(self.app)
+        return status(self.station)
 
 
 def water_names(settings: dict) -> set[str]:

@@ -8,7 +8,6 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from flocboard.requests import replay as rehearsal
 from flocboard.storage import store
 from flocdose.bench import replay, scenario_site, site_water
 from flocdose.bench.expectations import DOWN, Watch
@@ -129,8 +128,10 @@ class _Run:
 
     def _pour(self, water: dict[str, Any]) -> None:
         self._rig.set(water)
-        for name, value in self._typist.entries(water).items() if self._rig.app.controller else ():
-            rehearsal.enter(self._rig.controller, name, value)
+        for name, value in (
+            self._typist.entries(water).items() if self._rig.station.controller else ()
+        ):
+            self._rig.controller.entries.enter(name, value)
 
     def _begin(self, action: Action, now_s: int, water: dict[str, Any]) -> None:
         rig = self._rig
@@ -140,7 +141,7 @@ class _Run:
             rig.request(verb, **arguments)
         if action.damage:
             name = store.table_file if action.damage == "table" else store.settings_file
-            with rig.board.files.open(name(rig.app.state[action.damage]), "wb") as file:
+            with rig.board.files.open(name(rig.station.state[action.damage]), "wb") as file:
                 file.write(b"damaged")
         if action.press:
             self._require_up(now_s)
@@ -149,7 +150,7 @@ class _Run:
         if action.reboot and not self._down:
             rig.board.reset_by_watchdog = action.reboot == "crash"
             if action.reboot == "crash":
-                rig.app.halt(RuntimeError("injected"))
+                rig.main.halt(RuntimeError("injected"))
             else:
                 rig.board.pins.clear()
             self._down = True

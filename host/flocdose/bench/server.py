@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flocboard.app import App
 from flocboard.quantities import DOSED_PH, SETTLED
 from flocboard.requests import greeting
+from flocboard.requests.request import Request
 from flocdose.bench.bench_site import bench_site
 from flocdose.bench.hardware import Wire
 from flocdose.bench.rig import Rig, settling_s
@@ -42,9 +42,9 @@ def prepared_rig(
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
     rig = Rig(folder)
-    new, earliest_s = rig.app.settings is None, (own_clock and rig.app.state["unix_s"]) or 0
-    rig.app.set_time(max(int(time.time()), earliest_s))
-    settings = settings or rig.app.settings or (None if blank else _default_site(modbus, plant))
+    new, earliest_s = rig.station.settings is None, (own_clock and rig.station.state["unix_s"]) or 0
+    rig.set_clock(max(int(time.time()), earliest_s))
+    settings = settings or rig.station.settings or (None if blank else _default_site(modbus, plant))
     if settings and panel:
         from flocdose.bench.panel_view import with_panel
 
@@ -54,7 +54,7 @@ def prepared_rig(
             raise InputError("--modbus needs a site with enabled = true under [modbus].")
         settings = settings | {"modbus": bench_site(modbus=True)["modbus"]}
     with rig.connect() as client:
-        if settings and settings != rig.app.settings:
+        if settings and settings != rig.station.settings:
             update(client, settings)
         if settings:
             rig.set({"flow": rig.controller.flow.nominal_m3_h})
@@ -63,7 +63,7 @@ def prepared_rig(
             client.request("mode", mode="auto")
     if settings:  # settling takes no time of day
         rig.run(settling_s(settings), records=False)
-        rig.app.set_time(max(int(time.time()), earliest_s), sure=True)
+        rig.set_clock(max(int(time.time()), earliest_s))
         rig.backdate()
     return rig
 
@@ -88,7 +88,6 @@ class Server:
     ) -> None:
         """With a `loop` around the rig, its plant runs too."""
         self.rig, self._speed, self._loop = rig, speed, loop
-        self._epoch_s = (rig.app.clock.unix_s() or int(time.time())) - rig.board.now_ms // 1000
         self._stopping = False
         self._selector = selectors.DefaultSelector()
         self._clients: dict[socket.socket, Wire] = {}
@@ -109,7 +108,7 @@ class Server:
         try:
             while not self._stopping:
                 busy = any(wire.incoming for wire in rig.wires)
-                timeout_s = 0 if busy else rig.app.idle_ms() / 1000 / self._speed
+                timeout_s = 0 if busy else rig.main.idle_ms() / 1000 / self._speed
                 for key, _ in self._selector.select(timeout_s):
                     self._receive(key.fileobj, key.data)  # type: ignore[arg-type]
                 now_ms = offset_ms + int((time.monotonic() - started) * 1000 * self._speed)
@@ -123,7 +122,7 @@ class Server:
                 self._send()
                 each_pass()
         finally:
-            rig.app.recorder.save()
+            rig.station.recorder.save()
             for key in list(self._selector.get_map().values()):
                 key.fileobj.close()  # type: ignore[union-attr]
 
@@ -148,13 +147,14 @@ class Server:
 
     def _plug(self) -> Wire:
         wire = self.rig.plug()
-        if self._speed != 1:
-            self.rig.app.links[-1].verbs["hello"] = self._hello
+        self.rig.main.links[-1].verbs["hello"] = self._hello
         return wire
 
-    def _hello(self, app: App, time: int | None = None) -> dict:
-        """At another speed the computer's time is wrong here, so the simulated one stands in."""
-        return greeting.hello(app, self._epoch_s + self.rig.board.now_ms // 1000)
+    def _hello(self, request: Request, **offer: int | None) -> dict:
+        """Simulated time runs ahead of a computer's, whose offer is moved on by as much."""
+        ahead_s, unix_s = self.rig.unix_s() - int(time.time()), offer.get("time")
+        hello = greeting.hello(request, unix_s + ahead_s if isinstance(unix_s, int) else None)
+        return {**hello, "speed": self._speed}
 
     def _send(self) -> None:
         replies = {wire: wire.take() for wire in {self.rig.board.rs485, *self._clients.values()}}

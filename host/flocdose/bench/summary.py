@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from flocboard.control.alarms import FAILURE
+from flocboard.contract.alarms import FAILURE, kind_of
 from flocboard.control.flow import nominal_m3_h
 from flocboard.quantities import COAGULANT, DOSED_PH, SETTLED
-from flocdose.alarms import kind_of
 from flocdose.bench import site_water
 from flocdose.bench.replay import SIMULATED_NTU, TRIM, Run, State
 from flocdose.bench.trace import JAR, RECORDED
@@ -95,7 +94,7 @@ class Summary:
             "Pump at its capacity": self.seconds(lambda s: f"{COAGULANT}.underfeed" in s.alarms),
             "Pump stopped": int(hold_s[self.run.columns["duty"] == 0].sum()),
             "Failure alarm": self.seconds(
-                lambda state: any(kind_of(name)[1] == FAILURE for name in state.alarms)
+                lambda state: any(kind_of(name).category == FAILURE for name in state.alarms)
             ),
             "Healthy contact open": self.seconds(lambda state: not state.healthy),
         }
@@ -118,7 +117,10 @@ class Summary:
             seconds.update(dict.fromkeys(state.alarms, held_s))
         return [
             AlarmTime(
-                name, kind_of(name)[1], int((np.diff(self.alarmed(name), prepend=0) > 0).sum()), s
+                name,
+                kind_of(name).category,
+                int((np.diff(self.alarmed(name), prepend=0) > 0).sum()),
+                s,
             )
             for name, s in seconds.most_common()
         ]

@@ -61,7 +61,7 @@ def copy(repl: Repl, package: dict[str, bytes], progress: Progress) -> str | Non
                 raise LinkError(f"{path} was damaged on its way. Run `flocdose install` again.")
             if path == MAIN:
                 # A build that this MicroPython cannot load shows up while the old one still stands.
-                repl.run(_mounting(folder) + "import flocboard.chip.loop, flocboard.app")
+                repl.run(_mounting(folder) + "import flocboard.chip.loop, flocboard.main_loop")
                 kept = _keep_other_main(repl)
             repl.run(f"os.rename({_PART!r}, {path!r})")
         done += len(data)

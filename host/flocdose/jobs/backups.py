@@ -9,7 +9,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from flocboard.storage import store
+from flocboard.storage import formats, store
 from flocdose.errors import InputError, LinkError
 from flocdose.jobs.confirming import Confirm, unconfirmed
 from flocdose.link.client import Client, crc_of, id_of, reconnect
@@ -118,9 +118,9 @@ def load(path: Path) -> Backup:
         manifest = json.loads(files.pop(_MANIFEST))
         if manifest["format"] != FORMAT:
             raise unusable
-        if manifest["version"] > VERSION or manifest["state"]["format"] > store.FORMAT:
+        if manifest["version"] > VERSION or manifest["state"]["format"] > formats.FORMAT:
             raise InputError(Message("{0} is from a newer flocdose. Upgrade flocdose.", path))
-        state = store.upgraded(manifest["state"])
+        state = formats.upgraded(manifest["state"])
         backup = Backup(state, files, manifest["firmware"], manifest["simulated"])
         if state["settings"] and not backup.is_whole(store.settings_file(state["settings"])):
             raise unusable

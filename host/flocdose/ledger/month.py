@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 
-from flocboard.control.alarms import CHECK, STATUS, calls
+from flocboard.contract.alarms import CALL, CHECK, ROUTINE, kind_of
 from flocboard.quantities import PUMPS, SETTLED, SHADOW
-from flocdose.alarms import kind_of
 from flocdose.errors import InputError
 from flocdose.jobs.backups import Backup, take
 from flocdose.ledger.amounts import Amounts, Mark
@@ -190,7 +189,7 @@ class _Diary:
             if self._in_shadow(start_s, end_s):
                 amounts = amounts.marked(Mark.SHADOW)
         if Mark.FROM_HISTORY in amounts.marks:  # that firmware counted neither
-            made = sum(calls(kind) for row in alarms if (kind := _kind(row)))
+            made = sum(kind.urgency == CALL for row in alarms if (kind := _kind(row)))
             amounts = replace(amounts, jar_tests=len(jar_tests), calls=made)
         return Day(day, amounts, alarms if start_s >= self._events_from_s else None, jar_tests)
 
@@ -220,7 +219,7 @@ class _Diary:
 def _raises_alarm(event: Row) -> bool:
     """A mode, a calibration or a stop shows as an alarm too, but nothing was wrong."""
     kind = _kind(event)
-    return event["event"] == "alarm" and not (kind and kind[1] in (CHECK, STATUS))
+    return event["event"] == "alarm" and not (kind and kind.category in (CHECK, ROUTINE))
 
 
 def _kind(event: Row) -> tuple | None:

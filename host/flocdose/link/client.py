@@ -186,7 +186,7 @@ class Client:
             self.request("put", name=name, at=at, data=b64encode(data[at:][:_PUT_BYTES]).decode())
             if progress:
                 progress(at / (len(data) or 1))
-        return crc_of(data)
+        return id_of(data) if name == "table" else crc_of(data)
 
     def download(
         self, name: str, size: int, progress: Progress | None = None, start: int = 0

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from flocboard.control.alarms import FAILURE
+from flocboard.contract.alarms import FAILURE
 from flocboard.quantities import unit_of
 from flocdose.bench.plant.trial import MARGIN
 from flocdose.bench.replay import SIMULATED_NTU, TRIM

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from flocboard.chemicals import COAGULANTS, PH_CHEMICALS, is_acid
+from flocboard.control.pump import pumps_of
 from flocboard.control.signals import MEASURES, plausible_range
-from flocboard.drivers.devices import pumps_of
 from flocboard.quantities import (
     COAGULANT,
     DOSED_PH,

@@ -11,6 +11,7 @@ from flocboard.model.suitability import check_table
 from flocboard.model.table import Table
 from flocdose.errors import InputError
 from flocdose.message import Message
+from flocdose.refusals import from_firmware
 from flocdose.site import (
     boards,
     consistency,
@@ -33,6 +34,7 @@ from flocdose.site.schema import (
     sections,
     title_of,
 )
+from flocdose.units import Units
 
 LARGEST_BYTES = 256 * 1024
 _DEEPEST = 12  # of brackets, or of dots in a name: the parser's time and memory soar with either
@@ -216,4 +218,4 @@ def check_fit(settings: dict, table: Table) -> None:
     try:
         check_table(settings, table)
     except Refused as error:
-        raise InputError(str(error)) from None
+        raise from_firmware(error, Units.of(settings)) from None

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from flocboard.control.chemical import litres_per_gram
 from flocboard.control.flow import nominal_m3_h
-from flocboard.control.pump import Pump
+from flocboard.control.pump import Pump, pumps_of
 from flocboard.control.signals import plausible_range, span
-from flocboard.drivers.devices import pumps_of
 from flocboard.quantities import COAGULANT, SETTLED
 from flocdose.errors import InputError
 from flocdose.message import Message, command, flag

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from flocboard.contract.alarms import kind_of
 from flocboard.quantities import OFF, SHADOW
-from flocdose.alarms import kind_of
 from flocdose.message import Message
 from flocdose.wording import counted
 from flocdose.words.advice import ADVICE, advice_on
@@ -58,7 +58,7 @@ def _urgency(name: str, status: Any) -> str:
     if name in status.get("notices", ()):
         return NOTICE
     known = name in ADVICE or name.rpartition(".")[2] in ADVICE
-    return STATUS if known and kind_of(name)[1] in ("status", "function check") else CALL
+    return STATUS if known and kind_of(name).category in ("status", "function check") else CALL
 
 
 def _case(name: str, status: Any) -> str | None:

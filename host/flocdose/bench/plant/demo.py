@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from flocboard.quantities import COAGULANT, DOSED_PH, SETTLED
-from flocboard.requests import entries
+from flocboard.requests import entries, jars
 from flocdose.bench import simulated
 from flocdose.bench.bench_site import bench_site
 from flocdose.bench.plant import river
@@ -49,7 +49,7 @@ def demo_loop(days: int = 35, folder: Path | None = None, settings: dict | None 
     rig = Rig(folder)
     rig.set(water(0))
     with rig.connect() as client:
-        rig.app.set_time(start_s)
+        rig.set_clock(start_s)
         staged = stage(client, settings, compile_models([model]).data)
         made = time.strftime("%Y-%m-%d", time.gmtime(start_s))
         client.request("apply", sure=True, name="simulated-river", date=made, **staged)
@@ -58,22 +58,22 @@ def demo_loop(days: int = 35, folder: Path | None = None, settings: dict | None 
     design = fitted(design_for(settings), rows["turbidity"].to_numpy(), doses)
     loop = Loop(rig, Plant(replace(design, humic_spread=_HUMIC_SPREAD)), water)
     _operate(loop, days)
-    rig.app.set_time(int(time.time()))  # as all that took some seconds
+    rig.set_clock()  # as all that took some seconds
     return loop
 
 
 def _operate(loop: Loop, days: int) -> None:
     """Each day an operator does the tests, answers any call and sees to the tank."""
-    app, plant = loop.rig.app, loop.plant
+    station, request, plant = loop.rig.station, loop.rig.asking(), loop.plant
     for day in range(days):
-        if "tank" in app.features and day % _REFILL_DAYS == 0:
-            app.features["tank"].refill()
-        if app.configured().settings["inputs"].get("alkalinity", {}).get("kind") == "lab":
-            entries.enter_value(app, "alkalinity", plant.design.alkalinity_mg_l, sure=True)
+        if "tank" in station.features and day % _REFILL_DAYS == 0:
+            station.features["tank"].refill(request)
+        if station.configured().settings["inputs"].get("alkalinity", {}).get("kind") == "lab":
+            entries.enter_value(request, "alkalinity", plant.design.alkalinity_mg_l)
         _run(loop, _DAY_S - _TESTED_AGO_S)
-        entries.add_jar(app, round(plant.jar_test(), 1), sure=True)
+        jars.add_jar(request, round(plant.jar_test(), 1))
         _run(loop, _TESTED_AGO_S)
-        if app.configured().calling:
+        if station.configured().calling:
             loop.rig.request("ack")
 
 
@@ -81,4 +81,4 @@ def _run(loop: Loop, seconds: int) -> None:
     """With records kept only at each row of the history, as saving the state takes longest."""
     for _ in range(seconds // _ROW_S):
         loop.run(_ROW_S, records=False)
-        loop.rig.app.keep_records()
+        loop.rig.station.keep_records()

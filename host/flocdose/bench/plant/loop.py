@@ -75,7 +75,7 @@ class Loop:
         return self.plant.readings
 
     def _dose_mg_l(self, name: str, flow_m3_h: float) -> float:
-        controller = self.rig.app.controller
+        controller = self.rig.station.controller
         if not (controller and flow_m3_h and name in controller.chemicals):
             return 0.0
         chemical = controller.chemicals[name]

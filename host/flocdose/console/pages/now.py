@@ -87,7 +87,7 @@ def _alarms(status: dict) -> tuple[bool, list[tuple[str, bool, bool, bool]]]:
     calls, waiting = status["calls"], status["unacknowledged"]
     names = sorted(
         {*status["alarms"], *calls},
-        key=lambda name: (name not in calls, kind_of(name)[1] != FAILURE, name),
+        key=lambda name: (name not in calls, kind_of(name).category != FAILURE, name),
     )
     return status["healthy"], [
         (name, name in calls, name in waiting or name in calls, name in status["alarms"])
@@ -99,7 +99,7 @@ def _draw_alarms(console: Console, healthy: bool, alarms: list) -> None:
     if not healthy:
         note(_("The healthy contact is open: the board is asking the plant to stop."), "alarm")
     for name, calls, waits, present in alarms:
-        words, severity = advice.words(name, language()), kind_of(name)[1]
+        words, severity = advice.words(name, language()), kind_of(name).category
         expected = severity in (STATUS, CHECK) and not calls
         level = "" if expected else "alarm" if calls or severity == FAILURE else "caution"
         state = _("calling") if calls else _("not acknowledged") if waits else _("acknowledged")

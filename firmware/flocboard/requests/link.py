@@ -2,28 +2,30 @@
 
 import json
 
-from flocboard.app import drop_used_modules
 from flocboard.comms import frames
 from flocboard.compat import const
-from flocboard.errors import NeedsConfirming, Refused, Unsaved
+from flocboard.errors import Refused, Unsaved, bounded
 from flocboard.model.table import TableError
+from flocboard.requests.request import Request
+from flocboard.requests.transfer import end_upload
+from flocboard.requests.verbs import function_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from flocboard.app import App
+    from flocboard.contract.status import Refusal
     from flocboard.drivers.interface import Stream
+    from flocboard.station.station import Station
 
 _WINDOW = const(1000)  # a sequence number up to this far ahead is new; any other is a stale repeat
 
 
 class Link:
-    def __init__(self, app: "App", port: "Stream") -> None:
-        self._app, self._port = app, port
+    def __init__(self, station: "Station", port: "Stream") -> None:
+        self._station, self._port = station, port
         self.verbs: dict = {}  # a simulator's own
         self._session: dict = {}
-        self._verb = ""
         self._lines = frames.Lines()
         self._sequence: int | None = None
         self._greeting = self._request = self._reply = self._unsent = b""
@@ -60,41 +62,30 @@ class Link:
 
     def _answer(self, body: bytes) -> bytes:
         try:
-            outcome, result = "ok", self._do(body)
-        except NeedsConfirming as error:
-            outcome, result = "confirm", error.args[0]
+            return _reply("ok", self._do(body))
         except Refused as error:
-            outcome, result = "refused", error.args[0]
+            refusal = error
         except TableError as error:
-            outcome, result = "refused", f"The board rejected the table: {error}."
-        except Unsaved as error:
-            outcome, result = "failed", error.args[0]
+            refusal = Refused("bad_table", detail=str(error))
         except OSError as error:
-            outcome, result = "failed", f"Nothing was saved: the flash or a pin failed ({error})."
+            refusal = Unsaved("nothing_saved", detail=str(error))
         except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
-            outcome, result = "refused", f"The board could not use the request: {error}."
-        return (outcome + " " + json.dumps(result, separators=(",", ":"))).encode()
+            refusal = Refused("bad_request", detail=str(error))
+        value: Refusal = {"code": refusal.code, "field": refusal.field, "values": refusal.values}
+        return _reply(refusal.OUTCOME, value)
 
     def _do(self, body: bytes) -> "Any":
         verb, _, text = body.decode().partition(" ")
-        arguments = json.loads(text) if text else {}
-        app = self._app
-        app.session = self._session
-        if verb not in ("put", "status") and "upload" in self._session:
-            self._session.pop("upload")[0].close()
-        if verb != self._verb:
-            self._verb = verb
-            drop_used_modules()
-        for feature in app.features.values():
-            if verb in feature.VERBS:
-                return getattr(feature, verb)(**arguments)
-        return (self.verbs.get(verb) or _command(verb))(app, **arguments)
+        station, arguments = self._station, json.loads(text) if text else {}
+        if verb not in ("put", "status"):
+            end_upload(self._session)
+        # A request may have waited in a cable or a driver, long after its sender gave up.
+        if station.clock.s > bounded(arguments.pop("until_s", 1e10), 0, 1e10, "until_s", "s"):
+            raise Refused("too_late")
+        sure, seen = bool(arguments.pop("sure", False)), arguments.pop("seen", None)
+        request = Request(station, "usb", sure, seen, self._session)
+        return (self.verbs.get(verb) or function_of(station, verb))(request, **arguments)
 
 
-def _command(verb: str) -> "Any":
-    from flocboard.requests import VERBS
-
-    if verb not in VERBS:
-        raise Refused(f"The board has no command {verb}, with this firmware and this site.")
-    module, function = VERBS[verb].split(".")
-    return getattr(__import__("flocboard.requests." + module, None, None, [function]), function)
+def _reply(outcome: str, value: object) -> bytes:
+    return (outcome + " " + json.dumps(value, separators=(",", ":"))).encode()
