@@ -4,20 +4,22 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from flocboard.contract.alarms import KINDS
-from flocboard.control import alarms
+from flocboard.contract import alarms
 from flocboard.modbus import registers
 from flocboard.quantities import MODES
+from flocdose.wording import duration
+from flocdose.words import panel_words
 from flocdose.words.advice import ADVICE, words
+from flocdose.words.alarm_texts import CALLS, NOTICES, STATUSES
 from tools import settings_tables
 
 DOCS = Path(__file__).parents[1] / "docs"
 MARK = "<!-- tools/write_docs.py writes the rest of this page. -->\n"
 _TYPES = {"H": "uint16", "I": "uint32", "f": "float32"}
-_CONTACT = {
-    alarms.OPENS: "Opens",
-    alarms.OPENS_UNANSWERED: "Opens if unanswered",
-    alarms.OPENS | alarms.LATCHED: "Opens, latched",
+_FLAGS = {
+    alarms.OPENS: "opens",
+    alarms.OPENS_UNANSWERED: "opens unanswered",
+    alarms.LATCHED: "latched",
 }
 
 
@@ -30,20 +32,25 @@ def settings() -> Iterator[str]:
     return (part if isinstance(part, str) else _table(*part) for part in settings_tables.settings())
 
 
-def alarm_table() -> Iterator[str]:
-    rows = []
-    for row in sorted(KINDS, key=lambda row: row[4]):
-        kind, severity, flags, delay, bit = row
-        name = {"storm": "turbidity.storm", "stopped": "ph_correction.stopped"}.get(kind, kind)
-        name = f"NAME.{kind}" if "{0}" in "".join(ADVICE[kind]) else name
-        wait = f"{delay} s" if isinstance(delay, int) else f"`{delay}`"
-        wait = "its `delay_s`" if kind in ("limit", "settled_turbidity.limit") else wait
-        contact = _CONTACT.get(flags & ~alarms.CALLS, "")
-        if kind in ("fault", "expired", "erratic"):
-            contact = "For turbidity, opens if unanswered"
-        said, calls = words(name), "Yes" * alarms.calls(row)
-        rows.append([f"`{name}`", bit, severity, wait, calls, contact, said.meaning, said.action])
-    yield _table("Alarm, Bit, Class, After, Calls, Contact, Meaning, What to do", rows)
+def alarm_tables() -> Iterator[str]:
+    for heading, groups in (("Calls", CALLS), ("Notices", NOTICES), ("Plain status", STATUSES)):
+        yield f"## {heading}\n"
+        for reason, kinds in groups.items():
+            yield f"**{reason}**\n"
+            yield "".join(_alarm(alarms.kind_of(name)) for name in kinds)
+
+
+def _alarm(kind: alarms.Kind) -> str:
+    name = {"storm": "turbidity.storm", "stopped": "ph_correction.stopped"}.get(
+        kind.name, kind.name
+    )
+    name = f"NAME.{kind.name}" if "{0}" in "".join(ADVICE[kind.name]) else name
+    wait = f"`{kind.delay}`" if isinstance(kind.delay, str) else duration(kind.delay)
+    facts = [f"bit {kind.bit}", wait if kind.delay else ""]
+    facts += [text for flag, text in _FLAGS.items() if kind.flags & flag]
+    said = words(name)
+    action = "" if said.action.startswith("Nothing") else f" *{said.action}*"
+    return f"- `{name}` ({', '.join(filter(None, facts))}): {said.meaning}{action}\n"
 
 
 def register_map() -> Iterator[str]:
@@ -57,11 +64,11 @@ def register_map() -> Iterator[str]:
 
 
 def pages() -> dict[Path, str]:
-    """Each page as it should be."""
-    found = {}
+    """Each page, and the panel's words, as they should be."""
+    found = {panel_words.SOURCE: panel_words.source()}
     for name, parts in (
         ("engineer/settings", settings),
-        ("operator/alarms", alarm_table),
+        ("operator/alarms", alarm_tables),
         ("engineer/modbus", register_map),
     ):
         path = DOCS / f"{name}.md"

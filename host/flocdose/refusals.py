@@ -93,6 +93,7 @@ CODES: dict[str, tuple[str, ...]] = {
     ),
     "out_of_order": ("The transfer was interrupted. Send it again.",),
     "bad_table": ("The board cannot use that model: {0}.", "detail"),
+    "bad_water": ("{0}", "detail"),  # a simulator's own words
     "settings_damaged": ("The settings are damaged. Send them again.",),
     "unsafe_settings": ("The board will not dose without a safe {0}.", "field"),
     "model_needs_input": (
@@ -162,6 +163,13 @@ CODES: dict[str, tuple[str, ...]] = {
     "backup_too_new": ("The backup is from newer firmware. Install that first.",),
     "pin_in_use": ("The site has another use for one of those pins.",),
     "not_an_output": ("Pin {0} is not one of the site's outputs.", "pin"),
+    "wrong_current": (
+        "The {0} input reads {1:.3g} mA for {2:g} mA, which fits neither of the maker's scales. "
+        "Check the current and the wiring.",
+        "name",
+        "read",
+        "known",
+    ),
     "no_watchdog": ("The board's watchdog is not running, so it cannot be tested.",),
 }
 # Those that a job at the panel can meet, in a line of its display.
@@ -180,6 +188,7 @@ ON_PANEL = {
 TERMS = {
     "kind": {
         "alarm": "an alarm",
+        "doubtful_input": "an input that needs proving",
         "input": "an input",
         "lab value": "a lab value",
         "mode": "a mode",
@@ -207,6 +216,7 @@ TERMS = {
     },
     "job": {
         "drawdown": "a drawdown test",
+        "prove": "proving an input",
         "replay": "a replay",
         "restore": "restoring a backup",
         "selftest": "the self-test",

@@ -2,8 +2,9 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from flocboard.quantities import FLOW_UNITS_M3_H
 from flocdose.errors import InputError
@@ -40,7 +41,7 @@ class Units:
     flow: str = "m3/h"
 
     @classmethod
-    def of(cls, source: dict | None) -> Self:
+    def of(cls, source: Mapping[str, Any] | None) -> Self:
         """From a board's status or a site's settings."""
         if not source:
             return cls()

@@ -2,14 +2,17 @@ import re
 
 import pytest
 
-from flocboard.contract.alarms import KINDS
+from flocboard.contract.alarms import CALL, KINDS, NOTICE, STATUS
 from flocdose.language import LANGUAGES, catalogue
 from flocdose.words.advice import ADVICE, TITLE_LETTERS, words
+from flocdose.words.alarm_texts import CALLS, NOTICES, STATUSES
 from tests.link import phrases
 
 
-def test_every_kind_of_alarm_has_words():
-    assert {row[0] for row in KINDS} <= set(ADVICE)
+def test_every_kind_of_alarm_has_words_under_a_reason_for_its_urgency():
+    groups = {CALL: CALLS, NOTICE: NOTICES, STATUS: STATUSES}
+    worded = [(k, urgency) for urgency in groups for ks in groups[urgency].values() for k in ks]
+    assert sorted(worded) == sorted((kind.name, kind.urgency) for kind in KINDS)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -33,8 +33,6 @@ class Contact(littlefs_board.Device):
 
 class Board(littlefs_board.Board):
     def open(self, key):
-        if key[0] == "words":
-            return open(root + "/words", "rb")
         if key[0] == "contact" and key[1] in PINS.values():
             return Contact(self, key)
         return Bus() if key[0] == "i2c" else super().open(key)
@@ -47,8 +45,8 @@ with open(root + "/walks") as file:
     lines = file.readlines()
 for walk in lines:
     for button in walk.split():
-        pressed.add(PINS[button])
-        board.run(4, 23)
+        pressed.update(PINS[each] for each in (("up", "down") if button == "yes" else (button,)))
+        board.run(52 if button == "yes" else 4, 23)
         pressed.clear()
         board.run(16, 23)
     print(sent.hex())

@@ -52,12 +52,13 @@ class Person:
             self.press(*(["up"] * turns if turns <= 5 else ["down"] * (10 - turns)), "enter")
 
     def agree(self):
-        assert self.sees(">" + self.word("No")), self.lines()
-        self.pick("Yes")
+        assert self.sees(self.word("Yes: hold Up+Down")), self.lines()
+        self.press("yes")
 
 
 def at_panel(changes=None, **water):
     plant = Plant(EVERY_JOB | (changes or {}), **water)
     plant.ask("value", name="temperature", value=18)
+    plant.ask("refill")
     plant.after(15).loop(2000)
     return plant, Person(Panel(plant), plant.station.settings["site"]["language"])

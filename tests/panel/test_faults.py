@@ -1,6 +1,7 @@
 """Buttons and displays that fail change nothing, and mend by themselves."""
 
 import random
+from itertools import combinations
 
 import pytest
 from pytest import approx
@@ -13,28 +14,69 @@ from tests.panel.person import at_panel
 
 
 def by_panel(plant):
-    return [row["event"] for row in plant.log("events") if row["origin"] == "panel"]
+    return [
+        row["event"]
+        for row in [*plant.log("events"), *plant.log("changes")]
+        if row["origin"] == "panel"
+    ]
 
 
-def test_a_button_that_sticks_on_yes_does_nothing_then_or_when_it_is_freed():
+def test_only_a_hold_of_both_buttons_says_yes():
     plant, person = at_panel()
+    panel = Panel(plant)
     person.start("Mode: Off")
-    person.press("down")
-    Panel(plant).hold("enter")
-    assert plant.after(40).alarms == {"panel.button"} and plant.healthy
-    Panel(plant).hold("enter", False)
-    plant.loop(500)
-    assert person.sees(">Yes")
-    assert not plant.after(60).alarms and plant.duty and not by_panel(plant)
+    person.press("down", "enter", "up", "enter")
+    for button, ms in (("yes", 700), ("up", 3000), ("enter", 3000)):
+        panel.hold(button)
+        plant.loop(ms)
+        panel.hold(button, False)
+        plant.loop(400)
+    assert plant.duty and not by_panel(plant)
+    person.agree()
+    assert plant.duty == 0
 
 
-@pytest.mark.parametrize("stuck", ["up", "down", "back"])
-def test_off_can_still_be_chosen_with_another_button_stuck(stuck):
+def test_one_long_hold_answers_only_one_question():
     plant, person = at_panel()
-    Panel(plant).hold(stuck)
-    plant.loop(11000)
-    moves = ["up"] * 6 if stuck == "down" else ["down"] * 2
-    person.press("enter", *moves, "enter", moves[0], "enter")
+    person.start("Mode: Hand")
+    person.type("50.0")
+    person.type("005")
+    Panel(plant).hold("yes")
+    plant.loop(8000)
+    assert person.sees("More than doubles") and plant.status()["mode"] == "auto"
+
+
+@pytest.mark.parametrize("wet", list(combinations(BUTTONS, 2)), ids="-".join)
+def test_two_wet_buttons_change_nothing(wet):
+    """They close at random, singly or together, and for a moment or for seconds."""
+    plant, person = at_panel()
+    plant.after(60, ph=None)
+    panel, dice, questions = Panel(plant), random.Random(1), 0
+    for _ in range(600):
+        closed = dice.sample(wet, dice.choice([1, 1, 1, 1, 2]))
+        for level, ms in ((True, dice.choice([80, 80, 80, 1300])), (False, 120)):
+            for button in closed:
+                panel.hold(button, level)
+            plant.loop(ms)
+        questions += person.sees("Yes: hold")
+    assert plant.status()["calling"] and plant.status()["mode"] == "auto" and not by_panel(plant)
+    assert questions or "enter" not in wet  # they did get as far as being asked
+
+
+@pytest.mark.parametrize(
+    "stuck, pair", [("up", "Down+Back"), ("down", "Up+Back"), ("back", "Up+Down")]
+)
+def test_off_can_still_be_chosen_with_another_button_stuck(stuck, pair):
+    plant, person = at_panel()
+    panel = Panel(plant)
+    panel.hold(stuck)
+    plant.loop(31000)
+    assert plant.alarms == {"panel.button"}
+    person.press("enter", *(["up"] * 6 if stuck == "down" else ["down"] * 2), "enter")
+    assert person.sees("Yes: hold " + pair)
+    for button in pair.lower().split("+"):
+        panel.hold(button)
+    plant.loop(1200)
     assert plant.duty == 0
 
 
@@ -73,7 +115,7 @@ def test_a_dead_display_is_an_alarm_and_its_buttons_are_ignored_until_it_is_back
     person.start("Mode: Off")
     bus.display.plugged, bus.held = (False, None) if fault == "unplugged" else (True, fault)
     plant.loop(1000)
-    person.press("down", "enter", "enter", "down", "down", "enter", "down", "enter")
+    person.press("yes", "enter", "down", "down", "enter", "yes")
     assert plant.after(15).alarms == {"panel.display"}
     assert plant.fed() == approx(law(), rel=0.01) and plant.healthy and not by_panel(plant)
     assert not plant.status()["calling"]
@@ -114,16 +156,6 @@ def test_a_pass_sends_little_and_a_step_nothing_and_the_data_sheets_timing_is_ke
         assert not (stepped and sent[-1])
     assert max(sent) <= 42 and sum(sent) < 65 * 100  # the whole display would be 330 bytes
     assert person.sees("Riverside AUTO") and not bus.display.dropped
-
-
-def test_without_its_words_the_panel_still_works_in_english(monkeypatch):
-    plant, person = at_panel({"site.language": "es"})
-    opener = plant.board.open
-    monkeypatch.setattr(plant.board, "open", lambda k: open("") if k[0] == "words" else opener(k))  # noqa: SIM115
-    person.language = "en"
-    person.start("Mode: Off")
-    person.agree()
-    assert plant.duty == 0
 
 
 def test_a_panel_that_is_configured_away_does_not_keep_showing_the_last_dose(monkeypatch):

@@ -25,7 +25,8 @@ def anywhere(request):
 
 
 def last_event(plant):
-    row = [row for row in plant.log("events") if row["origin"]][-1]
+    rows = [*plant.log("changes"), *plant.log("events")]
+    row = sorted((row for row in rows if row["origin"]), key=lambda row: row["uptime_s"])[-1]
     return row["event"], row["origin"], row["new"]
 
 
@@ -60,7 +61,7 @@ def test_spanish_has_its_accents_and_us_units_their_figures():
     assert person.sees("Bomba 0.369 gph Coagulante 264 gal días restantes --")
     person.press("back")
     person.pick("Mode: Auto")
-    assert person.sees("¿Pasar a Automático? >No Sí")
+    assert person.sees("¿Pasar a Automático? Mantenga Subir+Bajar")
 
 
 def test_the_worst_alarm_is_in_words_and_each_call_is_acknowledged(anywhere):
@@ -151,7 +152,7 @@ def test_a_flow_is_entered_where_there_is_no_meter():
     person.start("Plant flow")
     person.type("00.00")
     person.agree()
-    assert person.sees("Not allowed Nothing has changed")
+    assert person.sees("Flow cannot be 0 Nothing has changed")
     person.press("enter")
     person.start("Plant flow")
     person.type("25.00")
@@ -169,7 +170,7 @@ def test_a_big_change_is_asked_about_twice_as_over_usb(job):
     person.type("005")
     person.agree()
     assert person.sees("More than doubles: from 18.0 mg/L to 50.0 mg/L")
-    person.pick("No")
+    person.press("back")
     assert plant.after(30).fed() == approx(law(), rel=0.01) and not plant.status()["jar"]
 
 
@@ -247,7 +248,7 @@ def test_a_menu_left_open_closes_and_changes_nothing():
     person.start("Mode: Off")
     person.press("down")
     plant.after(55).loop(1500)
-    assert person.sees(">Yes")
+    assert person.sees("Switch to Off?")
     plant.after(5).loop(1500)
     assert person.sees("Riverside AUTO")
     person.press("enter")
@@ -257,7 +258,7 @@ def test_a_menu_left_open_closes_and_changes_nothing():
 def test_a_failed_flash_is_owned_up_to(monkeypatch):
     plant, person = at_panel()
 
-    def fail(now_s):
+    def fail():
         raise OSError(28)
 
     monkeypatch.setattr(plant.station.store, "save", fail)
@@ -272,17 +273,42 @@ def test_a_failed_flash_is_owned_up_to(monkeypatch):
     assert person.sees("Nothing has changed") and plant.status()["readings"]["temperature"] == 18
 
 
+def test_a_limit_names_its_input_and_its_direction():
+    plant, person = at_panel({"limits.ph": {"low": 6.5, "high": 8, "delay_s": 10}})
+    plant.after(120, ph=6.2).loop(1500)
+    assert person.sees("!!!") and person.sees("pH: Below its limit")
+    plant.after(120, ph=8.4).loop(1500)
+    assert person.sees("pH: Above its limit")
+
+
+def test_a_notice_is_shown_and_is_no_call():
+    limit = {"high": 8, "delay_s": 10, "action": "notice"}
+    plant, person = at_panel({"limits.ph": limit})
+    plant.after(120, ph=8.4).loop(1500)
+    assert person.lines()[1] == "Dose 18.0 mg/L     !".replace("18.0", f"{law(ph=8.4):.1f}")
+    person.start("Alarms")
+    assert person.sees("Notice 1/1 Above its limit pH")
+
+
+def test_a_job_is_refused_if_someone_has_changed_its_subject_meanwhile():
+    plant, person = at_panel()
+    person.start("Mode: Hand")
+    person.type("22.0")
+    plant.ask("mode", mode="off")
+    person.type("010")
+    person.agree()
+    assert person.sees("Changed meanwhile Nothing has changed") and plant.duty == 0
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_word_fits_a_line_and_the_displays_letters(language):
-    for key, text in panel_words.words(language).items():
-        assert len(text) <= COLUMNS and all(c.isascii() or c in DRAWN for c in text), key
-    if language != "en":
-        assert panel_words.phrases() <= set(catalogue(language))
+    for text in panel_words.english().values():
+        said = text if language == "en" else catalogue(language)[text]
+        assert len(said) <= COLUMNS and all(c.isascii() or c in DRAWN for c in said), said
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_board_finds_the_title_of_every_kind_of_alarm(language):
-    words = Words(at_panel()[0].board, language)
     for kind, *_ in KINDS:
         name = f"ph.{kind}" if "." not in kind and "{0}" in str(advice.ADVICE[kind]) else kind
-        assert words.alarm(name)[0] == letters(advice.words(name, language).title), kind
+        assert Words(language).alarm(name)[0] == letters(advice.words(name, language).title), kind

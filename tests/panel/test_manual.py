@@ -12,8 +12,6 @@ DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "operator/panel.md").read_text(encoding="utf-8")
 WALKS = dict(re.findall(r"(?s)\n## ([^\n]*)\n(?:(?!\n## ).)*?```text\n(.*?)\n```", PAGE))
 SITES = {
-    "The code": {"panel.code": "2100"},
-    "Plant flow": {"flow": {"kind": "fixed", "unit": "m3/h", "nominal": 50}},
     "Spanish and US units": {"site.language": "es", "site.units": "us"},
 }
 EDGE = "+" + "-" * 20 + "+"
@@ -40,7 +38,7 @@ def test_each_walk_shows_its_screens(title):
 
 
 def test_each_job_has_its_screens():
-    assert len(WALKS) == PAGE.count("```text") >= 10
+    assert len(WALKS) == PAGE.count("```text") >= 7
 
 
 def test_the_installers_settings_give_a_panel_and_a_clock_that_work():

@@ -7,7 +7,6 @@ import pytest
 
 from flocdose.bench.i2c.display import Display
 from flocdose.site import files
-from flocdose.words import panel_words
 from tests.panel.person import PANEL, buttons
 from tools import chip_plant
 from tools.unix_port import folder_holding
@@ -17,18 +16,18 @@ pytestmark = pytest.mark.micropython
 WALKS = [
     ("(no button)", "AUTO Dosis"),
     ("Enter Down Enter", "Caudal 220 gpm Temp. -- F"),
-    ("Back*2 Enter*3 Down Enter", "Alarmas Hecho."),
-    ("Back Enter Down*2 Enter Down Enter", "Modo: Apagado Hecho."),
-    ("Back Enter Down*3 Enter Down Enter", "Modo: Automático Hecho."),
-    ("Back Enter Down*4 Enter Up*3 Enter*6 Down Enter", "Más del doble: de 27.8 mg/L a 57.8 mg/L"),
-    ("Down Enter", "Modo: Manual Hecho."),
-    ("Back Enter Down*5 Enter Down Enter*6 Down Enter", "Prueba de jarras Hecho."),
-    ("Back Enter Down*6 Enter*3 Up Enter*3 Down", "¿Guardar el valor? Temp. 42.0 F"),
-    ("Enter", "Dato de laboratorio Hecho."),
-    ("Back Enter Down*7 Enter*2 Up Enter*3 Down", "Caudal 320 gpm"),
-    ("Enter", "Caudal de planta Hecho."),
-    ("Back Enter Up Enter*2 Down Enter*4 Down", "Coagulante 164 gal"),
-    ("Enter", "Llenado del tanque Hecho."),
+    ("Back*2 Enter*3 Yes", "Alarmas Hecho."),
+    ("Back Enter Down*2 Enter Yes", "Modo: Apagado Hecho."),
+    ("Back Enter Down*3 Enter Yes", "Modo: Automático Hecho."),
+    ("Back Enter Down*4 Enter Up*3 Enter*6 Yes", "Más del doble: de 27.8 mg/L a 57.8 mg/L"),
+    ("Yes", "Modo: Manual Hecho."),
+    ("Back Enter Down*5 Enter Down Enter*6 Yes", "Prueba de jarras Hecho."),
+    ("Back Enter Down*6 Enter*3 Up Enter*3", "¿Guardar el valor? Temp. 42.0 F"),
+    ("Yes", "Dato de laboratorio Hecho."),
+    ("Back Enter Down*7 Enter*2 Up Enter*3", "Caudal 320 gpm"),
+    ("Yes", "Caudal de planta Hecho."),
+    ("Back Enter Up Enter*2 Down Enter*4", "Coagulante 164 gal"),
+    ("Yes", "Llenado del tanque Hecho."),
 ]
 
 
@@ -39,7 +38,6 @@ def test_each_job_in_spanish_and_us_units(micropython):
     site["inputs"]["temperature"] = {"kind": "lab"}
     site["pumps"]["coagulant"]["tank"] = {"capacity_l": 1000}
     held = chip_plant.stored(files.checked(site, "the site"), chip_plant.small_table())
-    held["words"] = panel_words.file("es")
     held["walks"] = "\n".join(" ".join(buttons(walk)) for walk, _ in WALKS).encode()
     with folder_holding(held) as root:
         printed = micropython(Path(__file__).with_name("on_micropython.py"), root, heap_kb=8192)

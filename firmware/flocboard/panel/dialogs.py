@@ -4,7 +4,7 @@ Each is a generator: it yields the lines to show, is sent the next button (or No
 and returns the answer. Back raises Cancelled.
 """
 
-from flocboard.drivers.buttons import BACK, DOWN, ENTER, UP
+from flocboard.drivers.buttons import BACK, DOWN, ENTER, UP, YES
 from flocboard.drivers.hd44780 import ROWS
 
 TYPE_CHECKING = False
@@ -42,14 +42,12 @@ def choose(heading: list[str], labels: list[str], at: int = 0) -> "Dialog":
 
 
 def agree(screen: "Screen", lines: list[str]) -> "Dialog":
-    """It starts at No, so that no change can be made with one button, however faulty."""
-    say, yes, button = screen.words.say, 0, None
-    while button != ENTER:
-        yes = moved(button, yes, 2)
-        answers = " >"[1 - yes] + say("No") + "    " + " >"[yes] + say("Yes")
-        button = yield (lines + ["", ""])[: ROWS - 1] + [answers]
-    if not yes:
-        raise Cancelled
+    """Only two buttons that are held together say yes, so wet buttons can change nothing."""
+    button = None
+    while button != YES:
+        button = yield (lines + ["", ""])[: ROWS - 1] + [screen.how_to_agree()]
+        if button == BACK:
+            raise Cancelled
 
 
 def notice(lines: list[str], seconds: int | None = None) -> "Dialog":

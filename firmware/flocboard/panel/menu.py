@@ -1,37 +1,41 @@
 """The panel's menu. Each job asks for what it needs, then makes the request that USB would."""
 
 from flocboard.compat import const
-from flocboard.control.flow import MOST_NOMINALS
+from flocboard.contract.alarms import STATUS
+from flocboard.control.flow import ENTERED_KINDS, MOST_NOMINALS
 from flocboard.control.recent import LONGEST_S
 from flocboard.control.signals import plausible_range
 from flocboard.drivers.buttons import ENTER
 from flocboard.drivers.hd44780 import ROWS
-from flocboard.errors import NeedsConfirming, Refused, Unsaved
+from flocboard.errors import NeedsConfirming, Refused
 from flocboard.panel import dialogs as ask
 from flocboard.panel.screen import line
 from flocboard.quantities import AUTO, DOSE_UNIT, HAND, OFF, unit_of
-from flocboard.requests import operations
+from flocboard.requests.operations import HAND_S
+from flocboard.requests.request import Request
+from flocboard.requests.verbs import function_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from flocboard.features.panel import Panel
+    from flocboard.panel.code import Code
     from flocboard.panel.dialogs import Dialog
+    from flocboard.panel.screen import Screen
+    from flocboard.station.station import Station
 
-_HAND_MINUTES = const(30)
 _MOST_TYPED = const(99999)  # for an input with no plausible range
 _DONE_S = const(2)
-_MOST_WRONG_CODES = const(5)
-_LOCKED_S = const(300)
 
 
 class Menu:
-    def __init__(self, panel: "Panel") -> None:
-        self._panel, self._app, self._controller = panel, panel.app, panel.controller
-        self._screen, self._words = panel.screen, panel.screen.words
-        self._code = self._controller.settings["panel"].get("code")  # until it has been given
+    def __init__(self, station: "Station", screen: "Screen", code: "Code") -> None:
+        self._station, self._controller = station, station.configured()
+        self._screen, self._words, self._code = screen, screen.words, code
+        self._settings: Any = self._controller.settings
+        self._unlocked = "code" not in self._settings["panel"]
+        self._seen = 0  # the revision at which the present job was begun
 
     def _jobs(self) -> list[tuple]:
         """Those that the site has, each as (label, dialog, whether the code guards it)."""
@@ -43,13 +47,15 @@ class Menu:
             (say("Mode: Auto"), self._auto, True),
             (say("Mode: Hand"), self._hand, True),
         ]
-        if controller.coagulant.law:
+        if controller.coagulant.spec["follow"] != "fixed":
             jobs.append((say("Jar test"), self._jar, True))
         if self._labs():
             jobs.append((say("Lab value"), self._lab_value, True))
-        if controller.flow.spec["kind"] in ("entered", "fixed"):
+        if controller.flow.spec["kind"] in ENTERED_KINDS:
             jobs.append((say("Plant flow"), self._flow, True))
-        if "tank" in self._app.features:
+        if self._station.store.jars:
+            jobs.append((say("Mend a jar test"), self._mend_jar, True))
+        if self._stock():
             jobs.append((say("Tank refill"), self._refill, True))
         return jobs
 
@@ -69,51 +75,44 @@ class Menu:
 
     def _do(self, label: str, job: "Callable[[], Dialog]", guarded: bool) -> "Dialog":
         say, seconds = self._words.say, None
+        if guarded and not self._unlocked:
+            yield from self._code.unlock(self._settings["panel"]["code"], self._words)
+            self._unlocked = True
+        self._seen = self._station.state["revision"]
         try:
-            if guarded and self._code:
-                yield from self._unlock()
             yield from job()
             outcome, seconds = [say("Done.")], _DONE_S
-        except Unsaved:
-            outcome = [say("Done, but not saved"), self._words.alarm("storage")[0]]
-        except OSError:
-            outcome = [say("Nothing has changed"), self._words.alarm("storage")[0]]
-        except Refused:
-            outcome = [say("Not allowed"), say("Nothing has changed")]
+        except Refused as error:
+            done = error.code == "in_effect_unsaved"
+            effect = say("Done, but not saved") if done else say("Nothing has changed")
+            outcome = [self._words.refusal(error.code), effect]
         yield from ask.notice([label] + outcome, seconds)
 
-    def _unlock(self) -> "Dialog":
-        say, panel, clock = self._words.say, self._panel, self._app.clock
-        if clock.s >= panel.locked_until_s:
-            if self._code == (yield from ask.digits(say("Code"), "0" * len(self._code))):
-                self._code, panel.wrong_codes = None, 0
-                return
-            panel.wrong_codes += 1
-            if panel.wrong_codes == _MOST_WRONG_CODES:
-                panel.wrong_codes, panel.locked_until_s = 0, clock.s + _LOCKED_S
-                self._app.audit("panel locked", f"{_MOST_WRONG_CODES} wrong codes")
-        minutes = (panel.locked_until_s - clock.s + 59) // 60
-        wait = line(say("Try again in"), f"{minutes} min") if minutes > 0 else ""
-        yield from ask.notice([say("Wrong code"), wait])
-        raise ask.Cancelled
+    def _call(self, verb: str, arguments: dict, sure: bool = False) -> "Any":
+        request = Request(self._station, "panel", sure, self._seen)
+        return function_of(self._station, verb)(request, **arguments)
 
-    def _request(
-        self, summary: list[str], act: "Callable", *given: "Any", **named: "Any"
-    ) -> "Dialog":
+    def _change(self, summary: list[str], verb: str, **arguments: "Any") -> "Dialog":
         yield from ask.agree(self._screen, summary)
         try:
-            act(*given, **named)
+            self._call(verb, arguments)
             return
         except NeedsConfirming as error:
-            _, before, after, unit = error.args
+            warning = self._warning(error)
+        yield from ask.agree(self._screen, warning)
+        self._call(verb, arguments, sure=True)
+
+    def _warning(self, error: NeedsConfirming) -> list[str]:
         say, amount = self._words.say, self._screen.amount
-        warning = [
+        if error.code != "large_change":
+            return [say("Are you sure?")]
+        values: Any = error.values
+        before, after, unit = values["before"], values["after"], values["unit"]
+        return [
             say("More than doubles:") if after > before else say("More than halves:"),
             line(say("from"), amount(before, unit)),
             line(say("to"), amount(after, unit)),
         ]
-        yield from ask.agree(self._screen, warning)
-        act(*given, sure=True, **named)
 
     def _alarms(self) -> "Dialog":
         """One to a screen, from the worst that is calling, until none is."""
@@ -121,22 +120,28 @@ class Menu:
         while names := self._screen.alarms():
             if name not in names:
                 name = ([each for each in names if each in alarms.calling] + names)[0]
-            at, alarm = names.index(name), alarms.get(name)
-            title, subject = self._words.alarm(name)
-            state = say("Answered") if alarm and alarm.acknowledged else say("Not answered")
-            heading = line(
-                state if alarm and alarm.raised else say("Now over"), f"{at + 1}/{len(names)}"
-            )
+            at = names.index(name)
+            title, subject = self._screen.alarm(name)
+            heading = line(self._state_of(name), f"{at + 1}/{len(names)}")
             button = yield [heading, title, subject, say("Enter: acknowledge")]
             if button == ENTER:
-                yield from self._request(
-                    [say("Acknowledge?"), title, subject], operations.acknowledge, self._app, name
-                )
+                yield from self._change([say("Acknowledge?"), title, subject], "ack", name=name)
                 if not alarms.calling:
                     return
             name = "" if button == ENTER else names[ask.moved(button, at, len(names))]
         yield from ask.notice([say("No alarms")])
         raise ask.Cancelled
+
+    def _state_of(self, name: str) -> str:
+        say, alarms = self._words.say, self._controller.alarms
+        alarm = alarms.get(name)
+        if not (alarm and alarm.raised):
+            return say("Now over")
+        if alarm.kind.urgency == STATUS:
+            return say("Status")
+        if name in alarms.notices():
+            return say("Notice")
+        return say("Answered") if alarm.acknowledged else say("Not answered")
 
     def _readings(self) -> "Dialog":
         screen, say, page, button = self._screen, self._words.say, 0, None
@@ -153,95 +158,96 @@ class Menu:
 
     def _off(self) -> "Dialog":
         say = self._words.say
-        summary = [say("Switch to Off?"), say("The pumps will stop.")]
-        yield from self._request(summary, operations.set_mode, self._app, OFF)
+        return self._change([say("Switch to Off?"), say("The pumps will stop.")], "mode", mode=OFF)
 
     def _auto(self) -> "Dialog":
-        yield from self._request(
-            [self._words.say("Switch to Auto?")], operations.set_mode, self._app, AUTO
-        )
+        return self._change([self._words.say("Switch to Auto?")], "mode", mode=AUTO)
 
     def _hand(self) -> "Dialog":
-        say, longest = self._words.say, self._controller.settings["timing"]["hand_max_s"] // 60
+        say, longest = self._words.say, self._settings["timing"]["hand_max_s"] // 60
         mg_l = yield from self._dose(say("Dose in Hand"))
-        minutes = yield from self._minutes(say("For how long?"), _HAND_MINUTES, 1, longest)
-        summary = [
-            say("Switch to Hand?"),
-            self._dose_line(mg_l),
-            line(say("Lasting"), f"{minutes} min"),
-        ]
-        yield from self._request(summary, operations.set_mode, self._app, HAND, mg_l, 60 * minutes)
+        minutes = yield from self._minutes(say("For how long?"), HAND_S // 60, 1, longest)
+        lasting = line(say("Lasting"), f"{minutes} min")
+        summary = [say("Switch to Hand?"), self._dose_line(mg_l), lasting]
+        yield from self._change(summary, "mode", mode=HAND, dose_mg_l=mg_l, seconds=60 * minutes)
 
     def _jar(self) -> "Dialog":
-        from flocboard.requests import entries
-
         say = self._words.say
         mg_l = yield from self._dose(say("Best jar's dose"))
         ago = yield from self._minutes(say("Age of the sample"), 0, 0, LONGEST_S // 60)
-        summary = [
-            say("Save the jar test?"),
-            self._dose_line(mg_l),
-            line(say("Sample age"), f"{ago} min"),
-        ]
+        summary = [say("Save the jar test?"), self._dose_line(mg_l), self._age_line(60 * ago)]
         water: dict[str, float] = {}
         while True:
             try:
-                yield from self._request(summary, entries.add_jar, self._app, mg_l, 60 * ago, water)
+                yield from self._change(
+                    summary, "jar", dose_mg_l=mg_l, ago_s=60 * ago, readings=water
+                )
                 return
             except Refused as error:
-                if len(error.args) != 2:
+                if error.code != "no_reading":
                     raise
-                name = error.args[1]  # of which the board has no reading for that water
+                name = str(error.values["name"])
             yield from ask.notice([say("Measure the sample:"), self._words.name(name)])
             water[name], summary[2] = yield from self._value(name)
 
-    def _lab_value(self) -> "Dialog":
-        from flocboard.requests import entries
+    def _mend_jar(self) -> "Dialog":
+        """Correct the dose of one of the newest tests, or remove it."""
+        say, tests = self._words.say, self._call("jars", {})["tests"]
+        labels = [
+            f"{self._screen.amount(t['dose_mg_l'], DOSE_UNIT)}, {_age(t['age_s'])}" for t in tests
+        ]
+        at = yield from ask.choose([say("Which test?")], labels)
+        test, age = tests[at], self._age_line(tests[at]["age_s"])
+        if (yield from ask.choose([labels[at]], [say("Correct its dose"), say("Remove it")])):
+            summary = [say("Remove the test?"), self._dose_line(test["dose_mg_l"]), age]
+            yield from self._change(summary, "jar_remove", id=test["id"])
+        else:
+            mg_l = yield from self._dose(say("Best jar's dose"), test["dose_mg_l"])
+            summary = [say("Save the jar test?"), self._dose_line(mg_l), age]
+            yield from self._change(summary, "jar_correct", id=test["id"], dose_mg_l=mg_l)
 
+    def _lab_value(self) -> "Dialog":
         say = self._words.say
         name = yield from self._one_of(say("Lab value"), self._labs())
         value, shown = yield from self._value(name)
-        yield from self._request(
-            [say("Save the value?"), shown], entries.enter_value, self._app, name, value
-        )
+        yield from self._change([say("Save the value?"), shown], "value", name=name, value=value)
 
     def _flow(self) -> "Dialog":
-        from flocboard.requests import entries
-
         say, flow = self._words.say, self._controller.flow
         limits, now = (0, MOST_NOMINALS * flow.nominal_m3_h), flow.value or flow.nominal_m3_h
         m3_h = yield from ask.number(self._screen, say("Plant flow"), now, limits, "m3/h")
         summary = [say("Save the value?"), self._screen.reading("flow", m3_h, "m3/h")]
-        yield from self._request(summary, entries.enter_flow, self._app, m3_h, typed=True)
+        yield from self._change(summary, "flow", m3_h=m3_h, typed=True)
 
     def _refill(self) -> "Dialog":
         say, screen = self._words.say, self._screen
         name = yield from self._one_of(say("Tank refill"), sorted(self._stock()))
-        full_l = self._controller.chemicals[name].spec["tank"]["capacity_l"]
+        full_l = self._settings["pumps"][name]["tank"]["capacity_l"]
         litres = yield from ask.number(screen, say("Now in the tank"), full_l, (0, full_l), "L")
         summary = [say("Save the refill?"), screen.reading(name, litres, "L")]
-        yield from self._request(summary, self._app.features["tank"].refill, name, litres)
+        yield from self._change(summary, "refill", pump=name, litres=litres)
 
     def _labs(self) -> list[str]:
         return sorted(item.name for item in self._controller.probes if item.spec["kind"] == "lab")
 
     def _stock(self) -> dict:
-        status: dict = {"stock": {}}
-        if "tank" in self._app.features:
-            self._app.features["tank"].report(status)
-        return status["stock"]
+        tank = self._station.features.get("tank")
+        return tank.stock() if tank else {}
 
     def _one_of(self, heading: str, names: list[str]) -> "Dialog":
         return names[(yield from ask.choose([heading], [self._words.name(n) for n in names]))]
 
-    def _dose(self, heading: str) -> "Dialog":
+    def _dose(self, heading: str, mg_l: float = 0) -> "Dialog":
         chemical = self._controller.coagulant
-        limits, now = (chemical.min_mg_l, chemical.max_mg_l), chemical.target_mg_l
+        limits, now = (chemical.min_mg_l, chemical.max_mg_l), mg_l or chemical.target_mg_l
         decimals = 1 if chemical.max_mg_l > 20 else 2
         return ask.number(self._screen, heading, now, limits, DOSE_UNIT, decimals)
 
     def _dose_line(self, mg_l: float) -> str:
         return line(self._words.say("Dose"), self._screen.amount(mg_l, DOSE_UNIT))
+
+    def _age_line(self, age_s: int) -> str:
+        return line(self._words.say("Sample age"), _age(age_s))
 
     def _minutes(self, heading: str, usual: int, low: int, high: int) -> "Dialog":
         return int((yield from ask.number(self._screen, heading, usual, (low, high), "min", 0)))
@@ -255,3 +261,10 @@ class Menu:
         heading = self._words.name(name)
         value = yield from ask.number(self._screen, heading, item.good or 0, limits, unit, decimals)
         return value, self._screen.reading(name, value, unit)
+
+
+def _age(seconds: int) -> str:
+    minutes = seconds // 60
+    if minutes <= LONGEST_S // 60:  # as it was typed
+        return f"{minutes} min"
+    return f"{minutes // 60} h" if minutes < 48 * 60 else f"{minutes // (24 * 60)} d"

@@ -1,16 +1,19 @@
 """What the panel shows while no menu is open, in the site's language and units."""
 
 from flocboard.compat import const
-from flocboard.control.alarms import CHECK, FAILURE, MAINTENANCE, OUT_OF_SPEC, STATUS
+from flocboard.contract.alarms import worst_first
+from flocboard.drivers.buttons import BACK, DOWN, UP
 from flocboard.drivers.hd44780 import COLUMNS
 from flocboard.panel.words import Words
 from flocboard.quantities import AUTO, COAGULANT, DOSE_UNIT, OFF, unit_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.app import App
+    from typing import Any
 
-_CLASSES = (FAILURE, OUT_OF_SPEC, CHECK, MAINTENANCE, STATUS)  # the worst first
+    from flocboard.drivers.buttons import Buttons
+    from flocboard.station.station import Station
+
 _TURN_S = const(2)
 
 
@@ -21,12 +24,12 @@ def line(left: str, right: str) -> str:
 
 
 class Screen:
-    def __init__(self, app: "App") -> None:
-        self._app, self._controller = app, app.configured()
-        settings = self._controller.settings
-        self.words = Words(app.board, settings["site"]["language"])
+    def __init__(self, station: "Station", buttons: "Buttons") -> None:
+        self._controller, self._buttons = station.configured(), buttons
+        settings: Any = self._controller.settings
+        self.words = Words(settings["site"]["language"])
         self._site = settings["derived"]["panel"]
-        self._name = ("SIM " if app.board.simulated else "") + self._site["name"]
+        self._name = ("SIM " if station.board.simulated else "") + self._site["name"]
 
     def unit(self, unit: str) -> tuple[str, float, float]:
         """How the site shows a standard unit: its label, and its size and zero in that unit."""
@@ -56,38 +59,47 @@ class Screen:
     def reading(self, name: str, value: float | None, unit: str) -> str:
         return line(self.words.name(name), self.amount(value, unit))
 
+    def how_to_agree(self) -> str:
+        say, buttons = self.words.say, self._buttons.for_yes()
+        if buttons == [UP, BACK]:
+            return say("Yes: hold Up+Back")
+        return say("Yes: hold Down+Back") if buttons == [DOWN, BACK] else say("Yes: hold Up+Down")
+
     def alarms(self) -> list[str]:
         """The worst first, with those whose cause has gone but that still call."""
         alarms = self._controller.alarms
-        opening, calling = alarms.opening(), alarms.calling
-        classes = dict.fromkeys(calling, len(_CLASSES))
-        for alarm in alarms.raised():
-            classes[alarm.name] = _CLASSES.index(alarm.kind[1])
-        return sorted(classes, key=lambda n: (n not in opening, n not in calling, classes[n], n))
+        names = alarms.calling + [alarm.name for alarm in alarms.raised()]
+        return worst_first(names, alarms.opening(), alarms.calling)
+
+    def alarm(self, name: str) -> tuple[str, str]:
+        """Its title, and the input or the pump that it is about where the title does not say."""
+        sides = [limit.side for limit in self._controller.supervisor.limits if limit.alarm == name]
+        return self.words.alarm(name, *sides)
 
     def home(self) -> list[str]:
-        controller, turn = self._controller, self._app.clock.s // _TURN_S
-        readings = self.readings()
+        controller = self._controller
+        turn, readings = controller.clock.s // _TURN_S, self.readings()
         dose = self.words.say("Dose") + " " + self.amount(controller.coagulant.dose_mg_l, DOSE_UNIT)
+        mark = "!!!" if controller.calling else "!" if controller.alarms.notices() else ""
         return [
             line(self._name, self._mode()),
-            line(dose, "!!!") if controller.calling else dose,
+            line(dose, mark),
             self.reading(*readings[turn % len(readings)]),
             self._worst_alarm(turn),
         ]
 
     def _mode(self) -> str:
-        say, controller = self.words.say, self._controller
-        if controller.hand:
-            return say("HAND") + f" {(controller.hand[1] - self._app.clock.s + 59) // 60}m"
-        mode = controller.mode
+        say, mode, left_s = self.words.say, self._controller.mode, self._controller.hand_left_s()
+        if left_s is not None:
+            return say("HAND") + f" {(left_s + 59) // 60}m"
         return say("AUTO") if mode == AUTO else say("OFF") if mode == OFF else say("SHADOW")
 
     def _worst_alarm(self, turn: int) -> str:
+        """One that is too long for the line takes turns with its subject."""
         alarms = self.alarms()
         if not alarms:
             return self.words.say("No alarms")
-        title, subject = self.words.alarm(alarms[0])
+        title, subject = self.alarm(alarms[0])
         if not subject:
             return title
         both = subject + ": " + title

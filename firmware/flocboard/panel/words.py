@@ -1,39 +1,21 @@
-"""The panel's words, which stay in a file so that they take no heap.
+"""The panel's words in the site's language, looked up in flocboard.panel.texts."""
 
-The host writes one file for each language. Its lines are sorted, and all of one length: a key,
-then the text, each padded with spaces. A key is an English phrase, NAME + an input's or a pump's
-name, or ALARM + a kind of alarm.
-"""
+from flocboard.panel.texts import LANGUAGES, TEXTS
 
-from flocboard.compat import const
-from flocboard.drivers.hd44780 import COLUMNS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-NAME, ALARM = "@", "!"
-KEY_BYTES = 24
-_LINE_BYTES = KEY_BYTES + COLUMNS + 1
-_MOST_KEPT = const(28)
+# A key is an English phrase, or one of these and then a name, a kind of alarm or a refusal's code.
+NAME, ALARM, REFUSAL = "@", "!", "?"
 
 
 class Words:
-    def __init__(self, board: "Any", language: str) -> None:
-        self._board, self._language = board, language
-        self._kept: dict[str, str] = {}
+    def __init__(self, language: str) -> None:
+        self._column = 1 + LANGUAGES.index(language)
 
     def _find(self, key: str) -> str:
-        """Empty if the file lacks it, or cannot be read."""
-        if key not in self._kept:
-            if len(self._kept) == _MOST_KEPT:
-                self._kept = {}
-            try:
-                with self._board.open(("words", self._language)) as file:
-                    self._kept[key] = _search(file, (key.encode() + b" " * KEY_BYTES)[:KEY_BYTES])
-            except (OSError, ValueError):
-                self._kept[key] = ""
-        return self._kept[key]
+        """Empty if there is no such key, or if its text is the key itself."""
+        start = TEXTS.find(b"\n" + key.encode() + b"|") + 1
+        if not start:
+            return ""
+        return TEXTS[start : TEXTS.find(b"\n", start)].split(b"|")[self._column].decode()
 
     def say(self, phrase: str) -> str:
         """Write the phrase out in the call, which is how the host finds what to translate."""
@@ -42,22 +24,18 @@ class Words:
     def name(self, name: str) -> str:
         return self._find(NAME + name) or name
 
-    def alarm(self, name: str) -> tuple[str, str]:
-        """Its title, and the input or the pump that it is about where the title does not say."""
+    def refusal(self, code: str) -> str:
+        return self._find(REFUSAL + code) or self.say("Not allowed")
+
+    def alarm(self, name: str, side: str = "") -> tuple[str, str]:
+        """Its title, and the input or the pump that it is about where the title does not say.
+
+        A limit's `side` is "high" or "low".
+        """
+        subject, _, kind = name.rpartition(".")
+        if side:
+            return self._find(ALARM + kind + ":" + side), self.name(subject)
         title = self._find(ALARM + name)
-        if title or "." not in name:
+        if title or not subject:
             return title or name, ""
-        subject, kind = name.rsplit(".", 1)
         return self._find(ALARM + kind) or kind, self.name(subject)
-
-
-def _search(file: "Any", key: bytes) -> str:
-    low, high = 0, file.seek(0, 2) // _LINE_BYTES
-    while low < high:
-        middle = (low + high) // 2
-        file.seek(middle * _LINE_BYTES)
-        found = file.read(KEY_BYTES)
-        if found == key:
-            return file.read(COLUMNS).decode().rstrip()
-        low, high = (middle + 1, high) if found < key else (low, middle)
-    return ""

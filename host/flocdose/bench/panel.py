@@ -1,10 +1,15 @@
 """A person at a rig's panel."""
 
-from flocboard.drivers.buttons import BUTTONS
+from flocboard.drivers.buttons import BUTTONS, DOWN, UP, YES, YES_MS
 from flocdose.bench.rig import Rig
 from flocdose.errors import InputError
 
-HELD_MS, _BETWEEN_MS = 100, 400
+_HELD_MS, _BETWEEN_MS = 100, 400
+
+
+def held_ms(button: str) -> int:
+    """How long a person keeps it down."""
+    return _HELD_MS + (YES_MS if button == YES else 0)
 
 
 class Panel:
@@ -14,17 +19,19 @@ class Panel:
         self.rig = rig
 
     def hold(self, button: str, closed: bool = True) -> None:
-        """Close or open a button's contact. No time passes."""
-        if button not in BUTTONS:
-            raise InputError(f"The panel has no button {button}. It has {', '.join(BUTTONS)}.")
-        pin = self.rig.controller.settings["panel"][f"{button}_pin"]
-        self.rig.board.sources["contact", pin].signals[0] = closed
+        """Close or open a button's contact, or for "yes" those of Up and Down. No time passes."""
+        if button not in (*BUTTONS, YES):
+            known = ", ".join((*BUTTONS, YES))
+            raise InputError(f"The panel has no button {button}. It has {known}.")
+        for each in (UP, DOWN) if button == YES else (button,):
+            pin = self.rig.controller.settings["panel"][f"{each}_pin"]
+            self.rig.board.sources["contact", pin].signals[0] = closed
 
     def press(self, *buttons: str) -> None:
-        """Each in turn, in half a second of the board's main loop."""
+        """Each in turn, in half a second of the board's main loop, and "yes" in a second more."""
         for button in buttons:
             self.hold(button)
-            self.rig.loop(HELD_MS)
+            self.rig.loop(held_ms(button))
             self.hold(button, False)
             self.rig.loop(_BETWEEN_MS)
 

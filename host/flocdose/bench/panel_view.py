@@ -13,20 +13,22 @@ from rich.live import Live
 from rich.panel import Panel as Frame
 from rich.text import Text
 
-from flocboard.drivers.buttons import BACK, BUTTONS, DOWN, ENTER, UP
-from flocdose.bench.panel import HELD_MS, Panel
+from flocboard.drivers.buttons import BACK, BUTTONS, DOWN, ENTER, UP, YES
+from flocdose.bench.panel import Panel, held_ms
 from flocdose.bench.rig import Rig
 from flocdose.errors import InputError
 from flocdose.site import boards, files
 
 _HELP = (
-    "Up: \u2191 or w   Down: \u2193 or s   Enter: \u2192, d or Enter   Back: \u2190, a or Backspace"
+    "Up: \u2191 or w   Down: \u2193 or s   Enter: \u2192, d or Enter   Back: \u2190, a or "
+    "Backspace\nUp and Down held together: y"
 )
 # An arrow is an escape sequence, or on Windows a pair of letters.
 _KEYS = {
     UP: r"w|\x1b[\[O]A|\xe0H",
     DOWN: r"s|\x1b[\[O]B|\xe0P",
     ENTER: r"d|\r\n?|\n|\x1b[\[O]C|\xe0M",
+    YES: "y",
     BACK: r"a|\x7f|\x08|\x1b[\[O]D|\xe0K",
 }
 _KEY = re.compile("|".join(f"(?P<{button}>{keys})" for button, keys in _KEYS.items()))
@@ -67,7 +69,7 @@ class PanelView:
         self._rig, self._panel = rig, Panel(rig)
         self._live = Live(console=Console(stderr=True), auto_refresh=False, redirect_stdout=False)
         self._moves: deque[tuple[str, bool]] = deque()  # each button closes, and then opens
-        self._moved_ms = self._changed_ms = 0
+        self._next_move_ms = self._changed_ms = 0
         self._lines = self._shown = self._panel.lines()
 
     def __enter__(self) -> Self:
@@ -96,9 +98,10 @@ class PanelView:
         now_ms = self._rig.board.now_ms
         if "panel" not in (self._rig.station.settings or ()):  # it has been configured away
             return
-        if self._moves and now_ms >= self._moved_ms + HELD_MS:
-            self._panel.hold(*self._moves.popleft())
-            self._moved_ms = now_ms
+        if self._moves and now_ms >= self._next_move_ms:
+            button, closed = self._moves.popleft()
+            self._panel.hold(button, closed)
+            self._next_move_ms = now_ms + held_ms(button)
         if (lines := self._panel.lines()) != self._lines:
             self._lines, self._changed_ms = lines, now_ms
         elif lines != self._shown and now_ms >= self._changed_ms + _STEADY_MS:

@@ -30,4 +30,4 @@ def command(
     backups.save(backup, out)
     print(f"Saved the {simulated(client)}board to {out}. `flocdose restore` puts it on a spare.")
     if backup.damaged():
-        say(backups.DAMAGED_MODEL)
+        say(backups.DAMAGED)

@@ -11,6 +11,7 @@ from flocdose.message import Message, joined
 from flocdose.wording import duration, printable
 
 if TYPE_CHECKING:
+    from flocboard.contract.status import Status
     from flocdose.jobs.changes import Change
     from flocdose.link.client import Client
 
@@ -58,14 +59,16 @@ def assignments(texts: list[str], example: str) -> dict[str, str]:
     return pairs
 
 
-def show_status(client: "Client") -> dict:
+def show_status(client: "Client") -> "Status":
     """Read the board back, so that the user sees what a change has done."""
     from flocdose.words.describing import describe
 
     print(describe(status := client.status()))
     if not status["configured"]:
         say("Next: `flocdose configure site.toml`.")
-    elif status["calling"]:
+    if status["time_offered"]:
+        say("If this computer's time is right, `flocdose set time=now` confirms it.")
+    if status["configured"] and status["calling"]:
         say("`flocdose ack` acknowledges the alarms, and ends the call.")
     return status
 

@@ -11,9 +11,10 @@ from typing import Annotated, Any
 
 import typer
 
+from flocboard.contract.status import Status
 from flocdose.cli.board import Port
 
-Show = Callable[[dict | None, dict[str, Any]], None]
+Show = Callable[[Status | None, dict[str, Any]], None]
 
 _TREND_POINTS = 40
 _BARS = "\u2581\u2582\u2583\u2584\u2585\u2586\u2587\u2588"
@@ -76,7 +77,7 @@ def command(
                 break
 
 
-def _print_line(as_json: bool, status: dict | None, row: dict[str, Any]) -> None:
+def _print_line(as_json: bool, status: Status | None, row: dict[str, Any]) -> None:
     if not status:
         print(f"{row['time']}  {_AWAY}", file=sys.stderr)
     elif as_json:
@@ -96,7 +97,7 @@ def _live() -> Iterator[Show]:
 
     history: dict[str, deque] = defaultdict(lambda: deque(maxlen=_TREND_POINTS))
 
-    def show(status: dict | None, row: dict[str, Any]) -> None:
+    def show(status: Status | None, row: dict[str, Any]) -> None:
         for name, value in row.items():
             if isinstance(value, int | float) or name in history:
                 history[name].append(value)

@@ -16,7 +16,7 @@ def command(
     """Enter a lab value or a flow, or change settings, while the board keeps dosing.
 
     \b
-      alkalinity=62                a lab value, which expires
+      alkalinity=62                a lab value
       flow=350gpm                  where no meter is wired; a bare number is in the site's unit
       coagulant.max_mg_l=70        a setting of the site file; =default removes it
       time=now                     the board's clock, from this computer's

@@ -25,7 +25,9 @@ LARGEST_BYTES = 4 << 20  # unpacked; more than any board's flash holds
 _COMPARED_BYTES = 200
 _VERIFIED = ("settings", "table", "previous", "calibrations")
 _MANIFEST = "backup.json"
-DAMAGED_MODEL = Message("A model in the backup is missing or damaged, so it must be flashed again.")
+DAMAGED = Message(
+    "A model or the jar tests are missing or damaged in the backup. The rest is whole."
+)
 
 
 @dataclass(frozen=True)
@@ -40,15 +42,23 @@ class Backup:
         data = self.files.get(store.settings_file(self.state["settings"]))
         return json.loads(data) if data else None
 
+    @property
+    def jars(self) -> list:
+        """The tests that stand. They are in the state where they were never saved to a file."""
+        name = store.tests_file(self.state.get("tests"))
+        stored = json.loads(self.files[name]) if self.is_whole(name) else []
+        return self.state.get("jars", stored)
+
     def is_whole(self, name: str) -> bool:
-        """Settings and tables are named by their content. A log checks each of its own lines."""
+        """Settings, tables and jar tests are named by their content. A log checks each of its own lines."""
         if (data := self.files.get(name)) is None:
             return False
-        by_content = store.settings_file(crc_of(data)), store.table_file(id_of(data))
+        crc = crc_of(data)
+        by_content = store.settings_file(crc), store.tests_file(crc), store.table_file(id_of(data))
         return name.endswith(".log") or name in by_content
 
     def damaged(self) -> list[str]:
-        """The settings and tables that the state names, and that are missing or not whole."""
+        """The files that the state names, and that are missing or not whole."""
         return [name for name in store.referenced(self.state) if not self.is_whole(name)]
 
 
@@ -135,7 +145,7 @@ def restore(
     client: Client, backup: Backup, confirm: Confirm = unconfirmed, progress: Progress = silent
 ) -> None:
     """Put a backup on a board, which restarts in Off, and verify it. This closes the client."""
-    client.require_current()
+    seen = client.revision_seen()
     if backup.simulated and not client.hello["simulated"]:
         raise InputError(
             "That backup is of a simulated board, whose calibrations and logs are not real. "
@@ -146,7 +156,7 @@ def restore(
     if backup.settings and not client.hello["simulated"]:
         table = backup.files.get(store.table_file(backup.state["table"]))
         check_board(client, backup.settings, table)
-    warnings, seen = [], client.revision_seen()
+    warnings = []
     if present := read_settings(client):
         own, other = (
             printable(each["site"]["name"]) for each in (present, backup.settings or present)
@@ -157,7 +167,7 @@ def restore(
         replaces = "This replaces the board's own settings, calibrations, totals and logs{0}."
         warnings.append(Message(replaces, theirs))
     if backup.damaged():
-        warnings.append(DAMAGED_MODEL)
+        warnings.append(DAMAGED)
     if warnings:
         confirm(joined(warnings))
     with client.as_seen(seen):
@@ -179,11 +189,12 @@ def send(client: Client, backup: Backup, progress: Progress = silent) -> None:
 
 def verify(client: Client, backup: Backup) -> None:
     """Read back what decides the dose, and the end of each log."""
-    held = take(client, prefixes=("settings-", "table-"))
+    held = take(client, prefixes=store.NAMED_BY_CONTENT)
     sizes = client.request("list")["files"]
     has_logs = any(name.endswith(".log") for name in backup.files)
     if (
         any(held.state[key] != backup.state[key] for key in _VERIFIED)
+        or [jar["dose"] for jar in held.jars] != [jar["dose"] for jar in backup.jars]
         or set(held.damaged()) - set(backup.damaged())
         or (has_logs and not _logs_continue(client, backup, sizes))
     ):

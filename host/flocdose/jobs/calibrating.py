@@ -172,15 +172,14 @@ def start_pump(client: Client, pump: str, duty: Typed, seconds: int, raw: bool =
     require_idle(client)
     given = {"pump": pump, "duty": duty, "seconds": seconds}
     if raw:
-        client.require_current()
         given["raw"] = True
     client.change("drawdown", **given)
 
 
 def stop_pump(client: Client) -> bool:
     """End a test. False if it had ended already."""
-    if testing := _testing(status := client.status()):
-        client.change("mode", mode=status["mode"])
+    testing = client.status()["drawdown"] is not None
+    client.change("stop_test")
     return testing
 
 
@@ -196,7 +195,7 @@ def run_pump(
     start_s = client.status()["uptime_s"]
     start_pump(client, pump, duty, seconds, raw)
     try:
-        while _testing(status := client.status()):
+        while (status := client.status())["drawdown"]:
             progress((status["uptime_s"] - start_s) / seconds)
             time.sleep(_POLL_S)
     except KeyboardInterrupt:
@@ -204,10 +203,6 @@ def run_pump(
         raise
     if status["uptime_s"] - start_s < seconds - 1:
         raise InputError("The test was cut short, so do not use its volume. Look at the alarms.")
-
-
-def _testing(status: dict) -> bool:
-    return any(alarm.endswith(".drawdown") for alarm in status["alarms"])
 
 
 def drawdown_point(duty: float, drawn_ml: Typed, seconds: int, field: str = "drawn_ml") -> list:

@@ -27,7 +27,7 @@ class Change:
     # The board's preview: the models' ids `old` and `new`, the calibrations that have `lapsed`,
     # and each pump's dose and feed `before` and `after`, for the water now at the probes.
     report: dict
-    seen: int | None  # the board's revision when it made the preview
+    seen: int  # the board's revision when it made the preview
     table_id: str | None  # of the model that must be running afterwards
     settings: dict | None = None
     before: dict | None = None  # the settings that those replace
@@ -49,7 +49,6 @@ def configure(
     name: str = "",
 ) -> Change:
     """Checked settings, with the models that must go with them in the same swap."""
-    client.require_current()
     table, label = _compiled(models, name) if models else (None, {})
     seen = client.revision_seen()
     present = updating.read_settings(client) if settings else None

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 
-from flocboard.control.controller import HAND
 from flocboard.control.flow import MOST_NOMINALS, nominal_m3_h
 from flocboard.control.recent import LONGEST_S
 from flocboard.control.signals import plausible_range
-from flocboard.quantities import COAGULANT, DOSE_UNIT
+from flocboard.quantities import COAGULANT, DOSE_UNIT, HAND
 from flocdose.errors import InputError
 from flocdose.jobs.confirming import Confirm, ask, unconfirmed
 from flocdose.link.client import Client, computer_time
@@ -86,7 +85,6 @@ def enter_value(client: Client, name: str, value: Typed, confirm: Confirm = unco
 
 def enter_flow(client: Client, flow: Typed, confirm: Confirm = unconfirmed) -> float:
     """The flow of a site that has no meter. Returns it in m3/h."""
-    client.require_current()
     settings = require_settings(client)
     spec = settings["flow"]
     most_m3_h = MOST_NOMINALS * nominal_m3_h(spec)
@@ -114,7 +112,6 @@ def refill(client: Client, pump: str | None = None, amount: Typed | None = None)
 
 def set_clock(client: Client) -> None:
     """Set the board's clock to this computer's, even where it did not believe that time."""
-    client.require_current()
     if (now_s := computer_time()) is None:
         raise InputError("This computer's clock cannot be right. Set it first.")
     client.change("time", time=now_s)

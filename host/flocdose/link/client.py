@@ -11,6 +11,7 @@ from types import TracebackType
 from typing import Any, Self
 
 from flocboard.comms import frames
+from flocboard.contract.status import Status
 from flocboard.quantities import EARLIEST_UNIX_S, LATEST_UNIX_S
 from flocdose.errors import InputError, LinkError
 from flocdose.errors import NeedsConfirming as NeedsConfirming
@@ -87,7 +88,8 @@ class Client:
         self._sequence = random.randrange(frames.SEQUENCES)
         self.offer_time()
         self._units = Units(self.hello.get("units", "metric"))
-        self.outdated = "time" not in self.hello  # the firmware of release 0.1.0
+        # Earlier firmware can be backed up and upgraded, and that is all.
+        self.outdated = "language" not in self.hello
         self._patience_s *= _BUSY_PATIENCES
         if self.hello["protocol"] != frames.PROTOCOL:
             raise LinkError(
@@ -135,7 +137,7 @@ class Client:
             )
         raise error_of(outcome.decode(), result, self._units)
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> Status:
         return self.request("status")
 
     @contextmanager
@@ -147,25 +149,24 @@ class Client:
         finally:
             self._seen = None
 
-    def revision_seen(self) -> int | None:
+    def revision_seen(self) -> int:
         """Of the status that the person saw, or else of the board as it is now."""
-        return self.status().get("revision") if self._seen is None else self._seen
+        self.require_current()
+        return self.status()["revision"] if self._seen is None else self._seen
 
     def change(self, verb: str, seen: int | None = None, /, **arguments: Any) -> Any:
         """A request that changes something: soon or never, and only from the revision `seen`."""
+        self.require_current()
         seen = self._seen if seen is None else seen
         result = self._send_change(verb, arguments if seen is None else arguments | {"seen": seen})
         self._seen = None  # or this job's next change would be refused on account of this one
         return result
 
     def _send_change(self, verb: str, arguments: dict) -> Any:
-        if "revision" not in (status := self.status()):
-            return self.request(verb, **arguments)
         within_s = round(_CHANGE_WITHIN_S * self.hello.get("speed", 1))  # a simulator's may be more
-        return self.request(verb, until_s=status["uptime_s"] + within_s, **arguments)
+        return self.request(verb, until_s=self.status()["uptime_s"] + within_s, **arguments)
 
     def require_current(self) -> None:
-        """For a job that older firmware would refuse part of the way through."""
         if self.outdated:
             raise InputError(
                 Message(

@@ -2,6 +2,7 @@
 
 import json
 
+from flocboard.contract.status import Status
 from flocboard.quantities import OFF, SHADOW
 from flocboard.storage.store import settings_file, table_file
 from flocdose.errors import InputError, LinkError
@@ -32,7 +33,7 @@ def require_settings(client: Client) -> dict:
     )
 
 
-def is_dosing(status: dict) -> bool:
+def is_dosing(status: Status) -> bool:
     return status["mode"] not in (OFF, SHADOW)
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Generator
 from contextlib import suppress
 
+from flocboard.contract.status import Status
 from flocdose.errors import InputError, LinkError
 from flocdose.link.client import Client, connect
 from flocdose.link.ports import find_port
@@ -11,7 +12,7 @@ from flocdose.link.ports import find_port
 _PATIENCE_S = 3
 
 
-def watch(port: str | None, interval_s: float) -> Generator[dict | None, None, None]:
+def watch(port: str | None, interval_s: float) -> Generator[Status | None, None, None]:
     """A status in each interval, or None while the board is away. It must be there at the start."""
     name = find_port(port)  # which finds the same board again, even on another port
     client: Client | None = connect(name)

@@ -1,14 +1,14 @@
 """A board's alarms as a person is shown them: the worst first, and how the plant is overall."""
 
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import NamedTuple
 
-from flocboard.contract.alarms import kind_of
+from flocboard.contract.alarms import CALL, NOTICE, STATUS, URGENCIES, kind_of, worst_first
+from flocboard.contract.status import Status
 from flocboard.quantities import OFF, SHADOW
 from flocdose.message import Message
 from flocdose.wording import counted
-from flocdose.words.advice import ADVICE, advice_on
-
-CALL, NOTICE, STATUS = "call", "notice", "status"
+from flocdose.words.advice import advice_on
 
 
 class Alarm(NamedTuple):
@@ -29,13 +29,14 @@ class Overview(NamedTuple):
     next: Message  # what to do, or empty
 
 
-def in_order(status: Any) -> list[Alarm]:
+def in_order(status: Status) -> list[Alarm]:
     """An alarm whose cause has gone is still listed while it calls, or holds the contact open."""
-    names = dict.fromkeys([*status["opens"], *status["calls"], *status["alarms"]])
-    return [_alarm(name, status) for name in names]
+    names = [*status["opens"], *status["calls"], *status["alarms"]]
+    alarms = [_alarm(name, status) for name in worst_first(names, status["opens"], status["calls"])]
+    return sorted(alarms, key=lambda alarm: URGENCIES.index(alarm.urgency))  # as this site has it
 
 
-def _alarm(name: str, status: Any) -> Alarm:
+def _alarm(name: str, status: Status) -> Alarm:
     said, urgency = advice_on(name, _case(name, status)), _urgency(name, status)
     unanswered = urgency != STATUS and name in (*status["unacknowledged"], *status["calls"])
     state = Message("Not answered") if unanswered else Message("Answered")
@@ -50,28 +51,30 @@ def _alarm(name: str, status: Any) -> Alarm:
         Message("") if urgency == STATUS else state,
         unanswered,
         name in status["opens"],
-        status.get("alarm_age_s", {}).get(name),
+        status["alarm_age_s"].get(name),
     )
 
 
-def _urgency(name: str, status: Any) -> str:
-    if name in status.get("notices", ()):
+def _urgency(name: str, status: Status) -> str:
+    if name in status["notices"]:
         return NOTICE
-    known = name in ADVICE or name.rpartition(".")[2] in ADVICE
-    return STATUS if known and kind_of(name).category in ("status", "function check") else CALL
+    with suppress(KeyError):  # from newer firmware
+        if kind_of(name).urgency == STATUS:
+            return STATUS
+    return CALL
 
 
-def _case(name: str, status: Any) -> str | None:
+def _case(name: str, status: Status) -> str | None:
     """Which case of its kind an alarm is, where the board says."""
-    learning = status.get("learning") or {}
+    learning = status["learning"] or {}
     if name == "jar_wanted":
         return learning.get("wanted")
     if name == "drifted":
         return learning.get("suspect")
-    return status.get("beyond", {}).get(name.removesuffix(".limit"))
+    return status["beyond"].get(name.removesuffix(".limit"))
 
 
-def overview(status: Any) -> Overview:
+def overview(status: Status) -> Overview:
     alarms = in_order(status)
     calls, notices = ([each for each in alarms if each.urgency == u] for u in (CALL, NOTICE))
     if calls and status["calling"]:
@@ -88,7 +91,7 @@ def overview(status: Any) -> Overview:
 _WELL = Message("Dosing normally")
 
 
-def _why_idle(status: Any) -> Message | None:
+def _why_idle(status: Status) -> Message | None:
     if status["mode"] == OFF:
         return Message("Switched off")
     if status["mode"] == SHADOW:

@@ -1,8 +1,11 @@
 """A board's status as rows of text, for a terminal."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
+from flocboard.contract.alarms import CALL, NOTICE, STATUS
+from flocboard.contract.status import ChemicalStatus, Status, Stock
 from flocboard.model.grade import CLASS_NAMES
 from flocboard.quantities import QUANTITIES, SHADOW, quantity_of
 from flocdose.message import Message, joined, worded
@@ -13,7 +16,7 @@ from flocdose.words import alarms, changes, dose
 Rows = Iterator[tuple[str, str]]
 
 MODES = {"off": "Off", "auto": "Auto", "hand": "Hand", "shadow": "Shadow"}
-_URGENCIES = {alarms.CALL: "call", alarms.NOTICE: "notice", alarms.STATUS: "status"}
+_URGENCIES = {CALL: "call", NOTICE: "notice", STATUS: "status"}
 
 
 def unit_of(name: str) -> str:
@@ -26,7 +29,7 @@ def reading_text(name: str, value: float | None, units: Units) -> str:
     return Message("no reading") if value is None else units.text(value, unit_of(name), 5)
 
 
-def model_text(status: Any) -> str:
+def model_text(status: Status) -> str:
     """Its name and date. One that an earlier release flashed has only its id."""
     if status["model_name"]:
         return printable(
@@ -35,7 +38,7 @@ def model_text(status: Any) -> str:
     return status["model"] or Message("none")
 
 
-def describe(status: Any) -> str:
+def describe(status: Status) -> str:
     """In the site's language and units."""
     units, language, raised = Units.of(status), status["language"], alarms.in_order(status)
     rows = [*_state(status), *_water(status, units), *_dosing(status, units)]
@@ -51,7 +54,7 @@ def describe(status: Any) -> str:
     return "\n".join(printable(worded(line, language)) for line in lines)
 
 
-def _state(status: Any) -> Rows:
+def _state(status: Status) -> Rows:
     if status["plant"]:
         yield Message("Plant"), status["plant"]
     mode = Message(MODES[status["mode"]])
@@ -65,15 +68,25 @@ def _state(status: Any) -> Rows:
         opened = Message("{0}, for {1}", opened, ", ".join(status["opens"]))
     yield Message("Healthy contact"), Message("closed") if status["healthy"] else opened
     yield Message("Model"), model_text(status)
+    if offered_s := status["time_offered"]:
+        times = (_moment(each) for each in (status["time"], offered_s))
+        yield Message("Clock"), Message("{0}; a computer said {1}, which was not believed", *times)
 
 
-def _water(status: Any, units: Units) -> Rows:
+def _moment(unix_s: int | None) -> str:
+    return f"{datetime.fromtimestamp(unix_s):%Y-%m-%d %H:%M}" if unix_s else Message("not set")
+
+
+def _water(status: Status, units: Units) -> Rows:
     yield Message("Flow"), reading_text("flow", status["flow_m3_h"], units)
     if left_s := status["settling_s"]:
         settling = Message("settling after a start: the dose follows them in {0}", duration(left_s))
         yield Message("Probes"), settling
     for name, value in sorted(status["readings"].items()):
-        yield joined([name]), reading_text(name, value, units)
+        if held_s := status["held"].get(name):
+            yield joined([name]), Message("out of service for {0} more", duration(held_s))
+        else:
+            yield joined([name]), reading_text(name, value, units)
     for name, value in sorted(status["estimates"].items()):
         known = value is not None
         text = Message("{0:.3g} (estimate)", value) if known else Message("an input is missing")
@@ -83,7 +96,7 @@ def _water(status: Any, units: Units) -> Rows:
         yield joined([name]), text
 
 
-def _dosing(status: Any, units: Units) -> Rows:
+def _dosing(status: Status, units: Units) -> Rows:
     for name, pump in sorted(status["pumps"].items()):
         yield joined([name]), _feed(pump, units, status["mode"] == SHADOW)
         yield Message("  why"), dose.why(status, name)
@@ -94,6 +107,10 @@ def _dosing(status: Any, units: Units) -> Rows:
         yield Message("  used"), used
         if stock := status["stock"].get(name):
             yield Message("  stock"), _stock(stock, units)
+    if test := status["drawdown"]:
+        left = duration(test["left_s"])
+        running = Message("{0} at duty {1:g}, for {2} more", test["pump"], test["duty"], left)
+        yield Message("Pump test"), running
     if trim := dose.trim_text(status):
         yield Message("Trim"), trim
     if control := dose.ph_text(status):
@@ -105,7 +122,7 @@ def _dosing(status: Any, units: Units) -> Rows:
         yield Message("Last jar test"), last
 
 
-def _feed(pump: Any, units: Units, shadow: bool) -> Message:
+def _feed(pump: ChemicalStatus, units: Units, shadow: bool) -> Message:
     mg_l = pump["dose_mg_l"]
     if not mg_l:
         return Message("stopped; would dose {0:.4g} mg/L", pump["target_mg_l"])
@@ -119,7 +136,7 @@ def _feed(pump: Any, units: Units, shadow: bool) -> Message:
     return text
 
 
-def _stock(stock: Any, units: Units) -> Message:
+def _stock(stock: Stock, units: Units) -> Message:
     if stock["litres"] is None:
         return Message("unknown until a refill is recorded")
     left = Message("{0} left", units.text(stock["litres"], "L"))
@@ -132,7 +149,7 @@ def _tally(raised: list[alarms.Alarm]) -> Message:
     urgencies = [alarm.urgency for alarm in raised]
     counts = [
         counted(urgencies.count(each), _URGENCIES[each])
-        for each in (alarms.CALL, alarms.NOTICE)
+        for each in (CALL, NOTICE)
         if each in urgencies
     ]
     return joined(counts, ", ") or Message("none")

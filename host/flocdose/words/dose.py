@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from flocboard.contract.status import Status
 from flocboard.quantities import COAGULANT
 from flocdose.message import Message, joined
 from flocdose.wording import counted
@@ -53,12 +54,12 @@ _PH_STATES = {
 }
 
 
-def stages(status: Any, pump: str = COAGULANT) -> list[Stage]:
+def stages(status: Status, pump: str = COAGULANT) -> list[Stage]:
     """Where the dose starts, and each stage that moves it. The last is what the water gets."""
     return [Stage(Message(label), mg_l) for label, _, mg_l in _steps(status["pumps"][pump])]
 
 
-def why(status: Any, pump: str = COAGULANT) -> Message:
+def why(status: Status, pump: str = COAGULANT) -> Message:
     """As "20.5 for this river, +0.5 from jar tests, +2.6 to keep the settled water clear"."""
     (_, start, before), *moves = _steps(status["pumps"][pump])
     parts = [Message(start, f"{before:g}")]
@@ -85,7 +86,7 @@ def _steps(pump: Any) -> list[tuple[str, str, float]]:
     return steps
 
 
-def trim_text(status: Any) -> Message:
+def trim_text(status: Status) -> Message:
     """Empty on a site with no trim."""
     if not (trim := status["trim"]):
         return Message("")
@@ -93,17 +94,17 @@ def trim_text(status: Any) -> Message:
     return Message("x {0:.2f} for {1:g} NTU, {2}", trim["factor"], trim["target_ntu"], state)
 
 
-def ph_text(status: Any) -> Message:
+def ph_text(status: Status) -> Message:
     """Empty on a site that does not control its pH."""
-    if not (control := status.get("ph")):
+    if not (control := status["ph"]):
         return Message("")
     state = Message(_PH_STATES[control["state"]])
     return Message("target {0:.3g}, {1}", control["target_ph"], state)
 
 
-def learning_text(status: Any) -> Message:
+def learning_text(status: Status) -> Message:
     """How many tests stand, and how sure they make the board. Empty for a fixed dose."""
-    if not (learning := status.get("learning")):
+    if not (learning := status["learning"]):
         return Message("")
     tests = counted(learning["tests"], "jar test")
     if learning["low_mg_l"] is None:

@@ -34,6 +34,7 @@ TITLES = {
     "drawdown": "Pump test",
     "setting": "Setting",
     "update": "New settings or model",
+    "proof": "An input was proven",
     "restored": "A backup was restored",
     "excursion": "Past its limit",
     "hold": "Probe hold",

@@ -1,17 +1,22 @@
-"""The panel's words in each language, as the files that are installed beside the firmware.
-
-flocboard.panel.words reads them, and has the format.
-"""
+"""The panel's words in each language, from which flocboard.panel.texts is written."""
 
 import re
-from functools import cache
 
-from flocboard.drivers.hd44780 import COLUMNS
-from flocboard.panel.words import ALARM, KEY_BYTES, NAME
+from flocboard.panel.words import ALARM, NAME, REFUSAL
 from flocdose.language import LANGUAGES, translate
 from flocdose.paths import FIRMWARE_PACKAGE
+from flocdose.refusals import ON_PANEL
 from flocdose.site.panel import letters
-from flocdose.words import advice
+from flocdose.words.advice import ADVICE, REASONS
+from flocdose.words.alarm_texts import CASES
+
+SOURCE = FIRMWARE_PACKAGE / "panel" / "texts.py"
+_OPENING = '''"""The panel's words, written by `python -m tools.write_docs texts`.
+
+It is one constant, so that it takes no heap where the firmware is frozen. A line has a key, and
+then its text in each language, or none where that is the key. Bytes 1 to 7 are drawn letters.
+"""
+'''
 
 # Short enough to share a line with a reading.
 NAMES = {
@@ -38,20 +43,28 @@ def phrases() -> set[str]:
     return {phrase for source in sources for phrase in re.findall(r'\bsay\("([^"]+)"', source)}
 
 
-def words(language: str) -> dict[str, str]:
-    found = {phrase: translate(phrase, language) for phrase in phrases()}
-    found |= {NAME + name: translate(text, language) for name, text in NAMES.items()}
-    return found | {ALARM + kind: advice.words(kind, language).title for kind in advice.ADVICE}
-
-
-@cache
-def file(language: str) -> bytes:
-    records = (
-        f"{key:{KEY_BYTES}.{KEY_BYTES}}{letters(text):{COLUMNS}.{COLUMNS}}\n"
-        for key, text in words(language).items()
+def english() -> dict[str, str]:
+    """Each text, by its key."""
+    return (
+        {phrase: phrase for phrase in sorted(phrases())}
+        | {NAME + name: text for name, text in NAMES.items()}
+        | {ALARM + kind: ADVICE[kind][0] for kind in REASONS}
+        | {f"{ALARM}limit:{side}": CASES["limit", side][0] for side in ("high", "low")}
+        | {REFUSAL + code: text for code, text in ON_PANEL.items()}
     )
-    return "".join(sorted(records)).encode("ascii")
 
 
-def files() -> dict[str, bytes]:
-    return {f"{FIRMWARE_PACKAGE.name}/words-{each}.txt": file(each) for each in LANGUAGES}
+def source() -> str:
+    """The module, as it should be."""
+    lines = []
+    for key, text in english().items():
+        texts = (letters(translate(text, language)) for language in LANGUAGES)
+        row = "|".join([key, *("" if each == key else each for each in texts)])
+        escaped = row.encode("unicode_escape").decode()
+        lines.append(f'    b"{escaped}\\n"\n')
+    languages = ", ".join(f'"{each}"' for each in LANGUAGES)
+    return f'{_OPENING}\nLANGUAGES = ({languages})\nTEXTS = (\n    b"\\n"\n{"".join(lines)})\n'
+
+
+def files() -> dict[str, bytes]:  # until the installer no longer asks
+    return {}
