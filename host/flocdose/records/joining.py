@@ -41,39 +41,27 @@ def joined_on_time(
         return dict(frames)
     lead = max(series, key=lambda name: (name in leaders and name != JAR, len(series[name])))
     rows = series.pop(lead)
-    leading = {table: frame for table, frame in partial.items() if lead in frame}
-    added = {
-        name: own for name, own in series.items() if any(name not in f for f in leading.values())
-    }
-    if added:
+    leading = [frame for frame in partial.values() if lead in frame]
+    others = [name for name in series if any(name not in frame for frame in leading)]
+    if others:
         notes.append(
             Message(
                 "Joined on time, with a row for each of {0:,} readings of {1}:", len(rows), lead
             )
         )
-    columns = {}
-    for name, readings in added.items():
+    added = pd.DataFrame(index=rows.index)
+    for name in others:
         join = _placed if name == JAR else _held
-        columns[name], note = join(readings, rows["at_s"], max_age_s)
+        added[name], note = join(series[name], rows["at_s"], max_age_s)
         notes.append(Message("  {0}: {1}", name, note))
-    result = {
-        table: frame for table, frame in frames.items() if table in leading or not table.partial
-    }
-    for number, table in enumerate(partial):
-        if table in leading:
-            own = (
-                rows[rows["table"] == number]
-                .reset_index(names="place")
-                .set_index("row")
-                .sort_index()
-            )
-            result[table] = (
-                leading[table]
-                .loc[own.index]
-                .assign(
-                    **{name: values[own["place"]].to_numpy() for name, values in columns.items()}
-                )
-            )
+    result = {}
+    for table, frame in frames.items():
+        if not table.partial:
+            result[table] = frame
+        elif lead in frame:
+            own = rows["table"] == list(partial).index(table)
+            beside = added[own].set_axis(rows["row"][own].to_numpy())
+            result[table] = frame.drop(columns=others, errors="ignore").join(beside, how="inner")
     return result
 
 

@@ -1,7 +1,7 @@
 """Find the tables that hold the wanted columns, in files that may each name them differently."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from flocdose.errors import InputError
@@ -15,10 +15,19 @@ from flocdose.records.tables.layout import Layout, find_layout
 from flocdose.records.tables.own_times import own_time_tables, with_own_times
 from flocdose.records.tables.sample_rows import sample_table
 from flocdose.records.tables.table import Table
-from flocdose.records.tables.tag_rows import TagRows, tag_rows, tag_tables
+from flocdose.records.tables.tag_rows import tag_rows, tag_tables
 
 _OWN_TIMES = (("date", "time"), ("time",), ("datetime",), ("timestamp",), ("date",))
 _FEWEST_TURNED = 3  # samples, for a list of names and values not to pass for a table
+
+
+@dataclass
+class _Found:
+    tables: list[Table] = field(default_factory=list)  # those with rows in them
+    unread: list[str] = field(default_factory=list)  # why each other file or sheet gave none
+    # What is only an error if no other file has that tag, or those headings.
+    absent_tags: list[InputError] = field(default_factory=list)
+    absent_headings: list[InputError] = field(default_factory=list)
 
 
 def find_tables(
@@ -26,72 +35,82 @@ def find_tables(
 ) -> list[Table]:
     """The tables with rows in them. `notes` gains a line for each file or sheet that has none."""
     files = {path: open_sheets(path, options) for path in paths}
-    tables: list[Table] = []
-    lacking: list[InputError] = []  # tags that a sheet lacks, though another may have them
-    unread: list[str] = []
-    renamed: list[InputError] = []  # why each file that was read by the names themselves needed it
-    tagged = {sheet: tag_rows(sheet, wanted) for own in files.values() for sheet in own}
-    for path, every in files.items():
-        own, absent_tags = _tag_tables([tagged[sheet] for sheet in every], wanted)
-        tables, lacking = tables + own, lacking + absent_tags
-        sheets = [sheet for sheet in every if not tagged[sheet]]
-        has_tags = len(sheets) < len(every)
-        found, problems = _layouts(sheets, wanted)
-        if problems and not found and not has_tags:
-            others = _other_ways(wanted, any(tagged.values())) if len(paths) > 1 else ()
-            renamed.append(problems[0][1])
-            attempts = (_layouts(sheets, each) for each in others)
-            found, problems = next((each for each in attempts if each[0]), (found, problems))
-        if all(len(head) < 2 for sheet in every for head in sheet.heads.values()) and problems:
-            unread.append(Message("{0} has no rows of data.", path))
-            continue
-        if problems and (not (found or has_tags) or options.sheets):
-            raise problems[0][1]
-        own = [table for sheet, layout in found for table in _tables(sheet, layout, wanted)]
-        tables += [table for table in own if len(table.lines)]
-        unread += [
-            Message("{0} has no rows of data.", t.sheet.name) for t in own if not len(t.lines)
-        ]
-        unread += [
-            Message("{0} has no column for {1}.", name, why.field) if why.field else str(why)
-            for name, why in problems
-        ]
-        unread += (
-            [] if found or has_tags else [Message("{0} is empty. Export or save it again.", path)]
-        )
-    joined = {name for table in tables if table.partial for name in table.columns}
-    for problem in lacking:
-        if problem.field not in joined:
-            raise problem
-    if not tables:
-        raise InputError(unread[0] if unread else Message("{0} has none of the tags.", paths[0]))
-    if joined and (lost := [w.name for w in _required(wanted) if w.name not in joined]):
-        raise InputError(Message("{0} has no readings of {1}.", paths[0], lost[0]), lost[0])
-    # A heading that no file has is a slip, and only a board's log may join a sheet with no times.
-    absent = [w for w in wanted if not any(matches(t.layout.headings, w) for t in tables)]
-    absent = [w for w in absent if not (joined and w.name in (*joined, "time"))]
-    timed = [table.from_board for table in tables if table.times]
-    undated = len(timed) < len(tables) and any(w.role == "time" and not w.optional for w in wanted)
-    if renamed and (any(not each.optional for each in absent) or (undated and not all(timed))):
-        raise renamed[0]
-    notes += [Message("Not read: {0}", problem) for problem in unread]
-    if undated:
-        name = next(table.sheet.name for table in tables if not table.times)
+    tagged = {s: rows for own in files.values() for s in own if (rows := tag_rows(s, wanted))}
+    other_ways = list(_other_ways(wanted, bool(tagged))) if len(paths) > 1 else []
+    found = _Found()
+    for path, sheets in files.items():
+        for sheet in filter(tagged.__contains__, sheets):
+            tables, errors = tag_tables(tagged[sheet], wanted)
+            found.tables += tables
+            found.absent_tags += errors
+        others = [sheet for sheet in sheets if sheet not in tagged]
+        if len(others) == len(sheets):
+            _add_file(found, path, sheets, [wanted, *other_ways], bool(options.sheets))
+        else:
+            found.unread += [Message("{0} has no tags.", sheet.name) for sheet in others]
+    _check_complete(found, wanted)
+    notes += [Message("Not read: {0}", why) for why in found.unread]
+    if undated := _undated(found.tables, wanted):
+        name = undated[0].sheet.name
         notes.append(
             Message("{0} has no times, so all rows count as undated, in the order given.", name)
         )
-    return tables
+    return found.tables
+
+
+def _add_file(
+    found: _Found, path: Path, sheets: list[Sheet], ways: list[list[Wanted]], every_sheet: bool
+) -> None:
+    """Add its tables, by the first of the `ways` to name the columns that fits."""
+    layouts, problems = _layouts(sheets, ways[0])
+    if problems and not layouts:
+        found.absent_headings.append(problems[0][1])
+        attempts = (_layouts(sheets, each) for each in ways[1:])
+        layouts, problems = next((each for each in attempts if each[0]), (layouts, problems))
+    if problems and all(len(head) < 2 for sheet in sheets for head in sheet.heads.values()):
+        found.unread.append(Message("{0} has no rows of data.", path))
+        return
+    if problems and (every_sheet or not layouts):
+        raise problems[0][1]
+    if not layouts:
+        found.unread.append(Message("{0} is empty. Export or save it again.", path))
+    for table in (each for sheet, layout in layouts for each in _tables(sheet, layout, ways[0])):
+        if len(table.lines):
+            found.tables.append(table)
+        else:
+            found.unread.append(Message("{0} has no rows of data.", table.sheet.name))
+    for name, why in problems:
+        lacks = Message("{0} has no column for {1}.", name, why.field)
+        found.unread.append(lacks if why.field else str(why))
+
+
+def _check_complete(found: _Found, wanted: list[Wanted]) -> None:
+    tables = found.tables
+    joined = {name for table in tables if table.partial for name in table.columns}
+    for error in (each for each in found.absent_tags if each.field not in joined):
+        raise error
+    if not tables or (joined and any(each.name not in joined for each in _required(wanted))):
+        raise InputError(found.unread[0] if found.unread else "No file has those columns or tags.")
+    # A heading that no file has is a slip, and only a board's log may join a sheet with no times.
+    elsewhere = {*joined, "time"} if joined else set()
+    slip = any(
+        not any(matches(table.layout.headings, each) for table in tables)
+        for each in wanted
+        if not each.optional and each.name not in elsewhere
+    )
+    loses_times = _undated(tables, wanted) and any(t.times and not t.from_board for t in tables)
+    if found.absent_headings and (slip or loses_times):
+        raise found.absent_headings[0]
+
+
+def _undated(tables: list[Table], wanted: list[Wanted]) -> list[Table]:
+    """Those with no times, if times were asked for."""
+    asked = any(each.role == "time" and not each.optional for each in wanted)
+    return [table for table in tables if asked and not table.times]
 
 
 def _required(wanted: list[Wanted]) -> list[Wanted]:
     return [each for each in wanted if each.role != "time" and not each.optional]
-
-
-def _tag_tables(
-    sheets: list[TagRows | None], wanted: list[Wanted]
-) -> tuple[list[Table], list[InputError]]:
-    found = [tag_tables(rows, wanted) for rows in sheets if rows]
-    return [t for tables, _ in found for t in tables], [e for _, errors in found for e in errors]
 
 
 def _tables(sheet: Sheet, layout: Layout, wanted: list[Wanted]) -> list[Table]:
