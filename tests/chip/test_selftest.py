@@ -1,14 +1,13 @@
-"""`flocdose selftest` on the emulated chip, with jumper wires."""
+"""`flocdose selftest` on the emulated chip."""
 
 import pytest
 
-from flocdose.jobs import jumpers
-from flocdose.site import boards
 from tools import chip_plant
 from tools.chip import with_files
-from tools.chip_plant import WiredChip
+from tools.chip_plant import HEALTHY, HEARTBEAT, PUMP, WiredChip
 
 pytestmark = pytest.mark.chip
+CALL = 17
 
 
 def outcomes(said):
@@ -16,30 +15,42 @@ def outcomes(said):
     return {line[1]: line[0] for line in lines if len(line) == 2}
 
 
-def test_a_new_board_passes(blank_flash, tmp_path):
+def times_high(chip, pin):
+    """A list that gains the length of each pulse on that pin."""
+    pulses, rose_s = [], []
+
+    def note(*_):
+        if chip.level(pin):
+            rose_s[:] = [chip.time_s]
+        elif rose_s:
+            pulses.append(chip.time_s - rose_s.pop())
+
+    chip.mcu.gpio[pin].add_listener(note)
+    return pulses
+
+
+def test_a_new_board_passes_and_drives_no_pin(blank_flash, tmp_path):
     chip = WiredChip(with_files(blank_flash, chip_plant.installed()), chip_plant.three_probes())
-    for output, to in [(16, 18), (17, 19), (15, 13), (14, 12), (27, 26)]:  # as the manual says
-        chip.join(output, to)
+    pulses = [times_high(chip, pin) for pin in range(2, 23)]
     said = chip.succeeds("selftest", "--yes", "-o", tmp_path / "report.txt")
-    outputs = [f"output {name}" for name in ("pump", "call", "healthy", "heartbeat")]
-    checks = ["kernel", "flash", "heap", "loop", "I2C", "ADC", *outputs, "watchdog"]
-    assert outcomes(said) == dict.fromkeys(checks, "PASS"), said
+    checks = ["kernel", "flash", "heap", "loop", "I2C", "watchdog"]
+    assert outcomes(said) == dict.fromkeys(checks, "PASS") | {"outputs": "SKIP"}, said
     report = (tmp_path / "report.txt").read_text(encoding="utf-8")
     assert outcomes(report) == outcomes(said) and "MicroPython v1." in report
-    assert not any(chip.duty(pin) for pin in (14, 15, 16, 17))
+    assert not any(pulses)
 
 
-def test_a_configured_board_fails_for_the_one_jumper_that_is_missing(blank_flash, tmp_path):
+def test_a_wired_board_fails_for_its_one_short_and_its_pump_never_runs(blank_flash, tmp_path):
     site = chip_plant.three_probes()
     files = chip_plant.installed() | chip_plant.stored(site, chip_plant.small_table(), "off")
     chip = WiredChip(with_files(blank_flash, files), site)
-    missing, *fitted = jumpers.plan(boards.load("pico"), site).outputs
-    chip.set_pin(missing.sense, True)  # its pull-up, which the emulator lacks
-    for jumper in fitted:
-        chip.join(jumper.drive, jumper.sense)
+    for pin in (PUMP, HEALTHY, HEARTBEAT):  # the emulator's pads do not read their own level
+        chip.join(pin, pin)
+    pulses = times_high(chip, PUMP)
     done = chip.command("selftest", "--yes", "-o", tmp_path / "report.txt")
     found = outcomes(done.stdout)
     assert done.returncode == 1, done.stdout
-    assert [name for name in found if found[name] == "FAIL"] == ["output coagulant"], done.stdout
-    assert f"Fit a jumper from GPIO 16 to GPIO {missing.sense}." in done.stdout
-    assert found["probe ph"] == found["watchdog"] == "PASS"
+    assert [name for name in found if found[name] == "FAIL"] == ["output call"], done.stdout
+    assert f"GPIO {CALL} is stuck" in done.stdout and "GPIO 13 is closed" in done.stdout
+    assert found["probe ph"] == found["output coagulant"] == found["watchdog"] == "PASS"
+    assert 0 < sum(pulses) < 0.001

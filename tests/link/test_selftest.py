@@ -1,17 +1,10 @@
-"""The self-test against the simulator, and its jumpers. tests/chip runs it on the emulated chip."""
+"""The self-test against the simulator. tests/chip runs it on the emulated chip."""
 
 import json
-import re
-from pathlib import Path
-
-import pytest
 
 from flocboard.model.table import Output
-from flocdose.jobs import jumpers
-from flocdose.site import boards, hardware
-from tools import chip_plant
-
-MANUAL = Path(__file__).parents[2] / "docs/engineer/selftest.md"
+from flocdose.site import editing, guided
+from tests.site.test_guided import ANSWERS
 
 
 def test_a_board_that_is_dosing_is_refused_and_left_dosing(flocdose, sim, tmp_path):
@@ -36,18 +29,15 @@ def test_a_kernel_that_is_one_percent_out_fails(flocdose, sim, tmp_path, monkeyp
     assert "FAIL  kernel" in said and "failed: kernel." in said
 
 
-@pytest.mark.parametrize(("column", "name"), list(enumerate(["pico", "esp32", "esp32-s3"])))
-def test_the_manual_lists_the_jumpers_of_a_new_board(column, name):
-    plan = jumpers.plan(boards.load(name), None)
-    rows = re.findall(r"^\| (\w+) \| (\d+ to .*) \|$", MANUAL.read_text(encoding="utf-8"), re.M)
-    listed = {job: cells.split(" | ")[column] for job, cells in rows}
-    assert listed == {j.name: f"{j.drive} to {j.sense}" for j in [*plan.outputs, plan.adc]}
-
-
-def test_a_full_site_has_an_input_for_each_output_and_none_is_driven():
-    site = chip_plant.complete()
-    plan = jumpers.plan(boards.load("pico"), site)
-    senses = [jumper.sense for jumper in plan.outputs]
-    assert len(plan.outputs) == len(set(senses)) == 7 and None not in senses
-    assert all(j.shared == (j.sense in hardware.pins_used(site, boards.load("pico"))) for j in plan.outputs)
-    assert not set(plan.senses) & {jumper.drive for jumper in plan.outputs}
+def test_probes_and_contacts_go_by_their_terminals_and_the_probe_bus_is_asked(
+    flocdose, sim, tmp_path
+):
+    on_bus = {"inputs.ph.kind": "modbus", "inputs.ph.address": 3, "inputs.ph.device": "renke-rs-ph"}
+    site = guided.site_from(ANSWERS | {"board": "norvi-x"})
+    site = editing.changed(site | {"probe_bus": {}}, on_bus, "the site")
+    port = sim(settings=site, water={"flow": None, "turbidity": 40, "ph": 7.2}).url
+    flocdose("mode", "off", "--yes", "--port", port)
+    said = flocdose("selftest", "--port", port, "-o", tmp_path / "report.txt", status=1).out
+    for line in ("FAIL  probe flow: AI1 has no signal", "AI2 reads 40", "DI1 is closed"):
+        assert line in said
+    assert "PASS  probe ph: address 3 reads 7.2" in said

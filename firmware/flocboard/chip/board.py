@@ -6,19 +6,20 @@ import time
 
 import machine
 
-from flocboard.chip.pins import Contact, Output, Pwm
+from flocboard.chip.pins import Contact, Output, Pwm, can_drive
 from flocboard.storage.folder import Folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from flocboard.drivers.interface import I2C, Device, Sampler, Source
 
 
 class Board:
     platform: str = sys.platform
-    simulated = False
+    simulated = has_ideal_inputs = False
     in_image = not __file__.endswith(".mpy") and not __file__.startswith("/")  # so it is frozen
 
     def __init__(self, folder: str) -> None:
@@ -32,8 +33,11 @@ class Board:
         gc.collect()
         return gc.mem_free()
 
+    def can_drive(self, pin: int) -> bool:
+        return can_drive(pin)
+
     def open(self, key: tuple) -> "Device":
-        if key[0] == "uart":
+        if key[0] in ("uart", "probe_uart"):
             from flocboard.chip.rs485 import Rs485
 
             return Rs485(*key[1:], meanwhile=self.meanwhile)
@@ -70,14 +74,10 @@ def _ds18b20(number: int) -> "Sampler":
     return Ds18b20(_onewire, machine.Pin(number, machine.Pin.OPEN_DRAIN, machine.Pin.PULL_UP))
 
 
-def _pulses(number: int, debounce_ms: int) -> "Source":
+def _pulses(*arguments: "Any") -> "Source":
     from flocboard.chip.pulses import Pulses
 
-    return Pulses(number, debounce_ms)
-
-
-def _words(language: str) -> "Device":
-    return open(f"{sys.path[0]}/words-{language}.txt", "rb")  # the build's folder
+    return Pulses(*arguments)
 
 
 _OPENERS: dict = {
@@ -89,5 +89,4 @@ _OPENERS: dict = {
     "ads1115": _ads1115,
     "ds18b20": _ds18b20,
     "i2c": _i2c,
-    "words": _words,
 }

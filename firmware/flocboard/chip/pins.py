@@ -4,18 +4,22 @@ import sys
 
 import machine
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 class Output:
-    """Idle is low, on every output."""
+    """Idle is low, except for a transceiver that transmits while its pin is low."""
 
-    def __init__(self, number: int) -> None:
-        self._pin = machine.Pin(number, machine.Pin.OUT, value=0)
+    def __init__(self, number: int, idle: int = 0) -> None:
+        self._pin, self._idle = machine.Pin(number, machine.Pin.OUT, value=idle), idle
 
     def set(self, level: bool) -> None:
         self._pin.value(level)
 
     def close(self) -> None:
-        self._pin.value(0)
+        self._pin.value(self._idle)
 
 
 class Pwm:
@@ -41,14 +45,27 @@ class Pwm:
         Output(self._number)
 
 
-class Contact:
-    """A dry contact to ground, which reads True while it is closed."""
+def can_drive(number: int) -> bool:
+    pin = machine.Pin(number, machine.Pin.OUT, value=1)
+    went_high = pin.value()
+    pin.value(0)
+    return bool(went_high) and not pin.value()
 
-    def __init__(self, number: int) -> None:
-        self._pin = machine.Pin(number, machine.Pin.IN, machine.Pin.PULL_UP)
+
+def input_pin(number: int, pull_up: bool) -> machine.Pin:
+    """With no pull, an RP2's pull-down is taken off too."""
+    pull: Any = machine.Pin.PULL_UP if pull_up else None
+    return machine.Pin(number, machine.Pin.IN, pull)
+
+
+class Contact:
+    """It reads True while it is closed. Unless the board says otherwise, it closes to ground."""
+
+    def __init__(self, number: int, closed_level: int = 0, pull_up: bool = True) -> None:
+        self._pin, self._closed_level = input_pin(number, pull_up), closed_level
 
     def read(self, channel: int) -> bool:
-        return not self._pin.value()
+        return self._pin.value() == self._closed_level
 
     def close(self) -> None:
         """An input has nothing to release."""

@@ -1,10 +1,11 @@
-"""A flow meter's pulses: a contact to ground, or an open collector."""
+"""A flow meter's pulses: a contact, or an open collector."""
 
 import sys
 import time
 
 import machine
 
+from flocboard.chip.pins import input_pin
 from flocboard.clock import ticks_since
 from flocboard.compat import const
 
@@ -27,11 +28,14 @@ class Pulses:
     debounce time. Bounce at either edge and a slow edge's chatter never rest for that long.
     """
 
-    def __init__(self, number: int, debounce_ms: int) -> None:
+    def __init__(
+        self, number: int, debounce_ms: int, closed_level: int = 0, pull_up: bool = True
+    ) -> None:
         self._open_ms = debounce_ms // 2
         self._closed_ms = min(_SPIKE_MS, self._open_ms)
-        self._pin = pin = machine.Pin(number, machine.Pin.IN, machine.Pin.PULL_UP)
-        self._closed, self._rested = not pin.value(), False
+        self._pin = pin = input_pin(number, pull_up)
+        self._closed_level = closed_level
+        self._closed, self._rested = pin.value() == closed_level, False
         self._edge_ms = self._pulse_ms = _ticks_ms()
         self._pulses = self._counted = self._bounces = 0
         self._from_ms: int | None = None
@@ -42,7 +46,7 @@ class Pulses:
 
     def _edge(self, pin: machine.Pin) -> None:
         """Judge the level that has just ended. This must allocate nothing."""
-        closed, now_ms = not pin.value(), _ticks_ms()
+        closed, now_ms = pin.value() == self._closed_level, _ticks_ms()
         if closed == self._closed:
             return
         held_ms = ticks_since(self._edge_ms, now_ms)

@@ -55,6 +55,7 @@ class Board(Protocol):
     platform: str
     simulated: bool
     in_image: bool
+    has_ideal_inputs: bool  # so no analog input needs proving
     reset_by_watchdog: bool
     files: Folder
 
@@ -63,6 +64,9 @@ class Board(Protocol):
 
     def free_heap(self) -> int | None:
         """In bytes, or None where that has no meaning. It takes a garbage collection."""
+
+    def can_drive(self, pin: int, /) -> bool:
+        """Whether a pin that is not open reads back high and then low, within microseconds."""
 
     def open(self, key: tuple) -> Any:
         """The device that the key names.
@@ -75,6 +79,8 @@ class Board(Protocol):
         ("ads1115", sda, scl, address)             Sampler: volts, on channels 0 to 3
         ("ds18b20", pin)                           Sampler: degrees C
         ("i2c", sda, scl)                          I2C, shared with any ADS1115 on those pins
-        ("uart", tx, rx, direction, baud, parity)  Serial
-        ("words", language)                        the panel's words, as a file open for reading
+        ("uart", number, tx, rx, direction, transmit_level, baud, parity, stop_bits)  Serial
+        ("probe_uart", and the same)               Serial, on which the board is the master
+
+        "contact" and "pulses" may end in closed_level and pull_up, for other than one to ground.
         """

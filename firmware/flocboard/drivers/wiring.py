@@ -22,6 +22,7 @@ class Wiring:
         self.readers: list = []
         self.samplers: list[Sampler] = []
         self.uart: Serial | None = None
+        self.probe_uart: Serial | None = None
         self.call: Output | None = None
         self.heartbeat: Output | None = None
         self._beat = False
@@ -30,7 +31,12 @@ class Wiring:
         """Every output goes to idle. This loads nothing, so it works when the heap is full too."""
         for key in self.devices:
             self.devices[key].close()
-        self.devices, self.drives, self.samplers, self.uart = {}, {}, [], None
+        self.devices, self.drives, self.samplers = {}, {}, []
+        self.uart = self.probe_uart = None
+
+    def release(self, key: tuple) -> None:
+        self.drives.pop(key, None)
+        self.devices.pop(key).close()
 
     def poll(self, dt_ms: int) -> None:
         """The work between control steps: taking samples and timing pulses."""

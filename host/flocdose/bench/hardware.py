@@ -1,12 +1,11 @@
 """Simulated hardware with the interface of the firmware's Board: ideal pins and ADCs."""
 
-import io
 from collections import defaultdict
 from collections.abc import Callable
 
 from flocboard.storage.folder import Folder
 from flocdose.bench import i2c
-from flocdose.words import panel_words
+from flocdose.bench.modbus_bus import SimulatedBus
 
 _TICKS = 1 << 30
 
@@ -68,6 +67,7 @@ class SimulatedBoard:
     platform = "simulator"
     simulated = True
     in_image = False
+    has_ideal_inputs = True
 
     def __init__(self, files: Folder) -> None:
         self.files = files
@@ -76,6 +76,7 @@ class SimulatedBoard:
         self.pins: dict[int, float] = defaultdict(float)  # a PWM's duty, or a level
         self.sources: dict[tuple, Source] = defaultdict(Source)
         self.rs485 = Wire()
+        self.probe_bus = SimulatedBus()
         self.i2c = i2c.Bus(lambda: self.now_ms)
 
     def ticks_ms(self) -> int:
@@ -84,11 +85,14 @@ class SimulatedBoard:
     def free_heap(self) -> None:
         """Python's heap says nothing of a chip's."""
 
-    def open(self, key: tuple) -> Pin | Wire | Source | i2c.Bus | io.BytesIO:
+    def can_drive(self, pin: int) -> bool:
+        return True
+
+    def open(self, key: tuple) -> Pin | Wire | Source | SimulatedBus | i2c.Bus:
         if key[0] in ("output", "pwm"):
             return Pin(self.pins, key[1])
-        if key[0] == "words":
-            return io.BytesIO(panel_words.file(key[1]))
+        if key[0] == "probe_uart":
+            return self.probe_bus
         if key[0] == "i2c":
             return self.i2c
         return self.rs485 if key[0] == "uart" else self.sources[key]

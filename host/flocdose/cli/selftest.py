@@ -17,13 +17,14 @@ def command(
         ),
     ] = None,
     board: Annotated[
-        str | None, typer.Option(help="For a board with no settings that is not recognised.")
+        str | None,
+        typer.Option(help="For a board with no settings: ready-made, or not recognised."),
     ] = None,
     yes: Yes = False,
 ) -> None:
-    """Prove a board with a few jumper wires, while its pumps are disconnected.
+    """Check a board and what is wired to it. No pump runs, and the board restarts.
 
-    It says which jumpers to fit, saves a report, and exits with status 1 if a check fails.
+    It saves a report, and exits with status 1 if a check fails.
     """
     from flocdose.jobs import selftest
     from flocdose.saving import save

@@ -49,11 +49,6 @@ def add_derived(settings: dict, board: BoardType) -> None:
             settings.setdefault(DERIVED, {})[key] = value
 
 
-def pins_used(settings: dict, board: BoardType) -> set[int]:
-    used = {wire.terminal.resource for wire in terminals.wires(settings, board) if wire.terminal}
-    return {int(each.removeprefix("gpio")) for each in used if each.startswith("gpio")}
-
-
 def _terminal_faults(wires: list[Wire], board: BoardType) -> Iterator[InputError]:
     taken = {wire.terminal.resource for wire in wires if wire.terminal}
     users: dict[str, str] = {}

@@ -206,7 +206,7 @@ US_KEYS = {
     "pipe_gal": "The water between the dosing point and the probe for dosed pH, in gallons",
     "basin_gal": "All the water between the dosing point and the settled-water probe, in gallons",
     "capacity_gal": "What the tank holds when it is full, in gallons",
-    "daily_max_gal": "The most gallons in 24 hours. Default: the highest dose at nominal flow all day",
+    "daily_max_gal": "Gallons in 24 hours. Default: the highest dose at nominal flow all day",
     "gallons_per_pulse": "From the meter's plate",
     "curve_gph": "Pairs of duty and gph, lowest reliable duty first. Calibration replaces it",
 }

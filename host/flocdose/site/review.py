@@ -50,8 +50,7 @@ def feeds(settings: dict) -> Iterator[Feed]:
         for name, fault_alarm, own in pumps_of(chemical, spec):
             if not known(own["curve"], spec["specific_gravity"], spec["strength_percent"]):
                 continue
-            pump = Pump(name, fault_alarm)
-            pump.configure(own, own["curve"])
+            pump = Pump(name, fault_alarm, own, own["curve"])
             for key in _DOSES:
                 if spec.get(key, 0) > 0:
                     l_h = spec[key] * m3_h * litres_per_gram(spec)

@@ -67,7 +67,7 @@ def _image(svg: bytes) -> str:
 
 
 def _checks(circuits: list[plan.Circuit], settings: dict, board: boards.BoardType) -> list[str]:
-    checks = [Message("{0} passed before the plant was wired to the outputs.", command("selftest"))]
+    checks = [Message("{0} passes.", command("selftest"))]
     checks += [Message(check) for circuit in circuits for check in circuit.checks]
     if doubtful := terminals.needing_proof(settings, board):
         template = "Each of {0} is proved with a known current, by {1}."
