@@ -33,7 +33,7 @@ def test_probes_and_contacts_go_by_their_terminals_and_the_probe_bus_is_asked(
     flocdose, sim, tmp_path
 ):
     on_bus = {"inputs.ph.kind": "modbus", "inputs.ph.address": 3, "inputs.ph.device": "renke-rs-ph"}
-    site = guided.site_from(ANSWERS | {"board": "norvi-x"})
+    site = guided.site_from(ANSWERS | {"board": "norvi-x", "strokes": "180"})
     site = editing.changed(site | {"probe_bus": {}}, on_bus, "the site")
     port = sim(settings=site, water={"flow": None, "turbidity": 40, "ph": 7.2}).url
     flocdose("mode", "off", "--yes", "--port", port)

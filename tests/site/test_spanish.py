@@ -1,4 +1,4 @@
-"""All that a site's form, questions, faults and wiring sheet say has its Spanish."""
+"""All that a site's form, questions, faults, wiring sheet and self-test say has its Spanish."""
 
 import ast
 import re
@@ -12,11 +12,12 @@ from flocdose.site.questions import questions
 from flocdose.wiring_sheet import plan
 
 SITE, SHEET = (Path(each.__file__).parent for each in (site, wiring_sheet))
+JOBS = [SITE.with_name("jobs") / f"{job}.py" for job in ("selftest", "selftest_checks", "proving")]
 OTHERS = ("heap.py", "modbus_plan.py")  # whose own tests look after them
 
 
 def in_source():
-    for path in (*SITE.glob("*.py"), *SHEET.glob("*.py")):
+    for path in (*SITE.glob("*.py"), *SHEET.glob("*.py"), *JOBS):
         for node in ast.walk(ast.parse("" if path.name in OTHERS else path.read_bytes())):
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("Message", "fault"):
                 text = node.args[node.func.id == "fault"]

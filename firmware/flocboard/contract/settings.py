@@ -19,7 +19,25 @@ class Site(TypedDict):
     day_starts_hour: int
 
 
-class FlowSpec(TypedDict, total=False):
+class OnTheBus(TypedDict, total=False):
+    """Where a Modbus instrument's reading is. The board has the host's plan of these instead."""
+
+    address: int
+    device: str
+    register: int
+    function: int
+    data_type: str
+    byte_order: str
+    scale: float
+    offset: float
+    raw_low: float
+    raw_high: float
+    status_register: int
+    status_mask: int
+    lost_s: int
+
+
+class FlowSpec(OnTheBus, total=False):
     kind: str
     unit: str
     nominal: float
@@ -71,7 +89,17 @@ class ModbusSpec(TypedDict, total=False):
     allow_writes: bool
 
 
-class InputSpec(TypedDict, total=False):
+class ProbeBusSpec(TypedDict, total=False):
+    tx_pin: int
+    rx_pin: int
+    direction_pin: int
+    baud: int
+    parity: str
+    stop_bits: int
+    timeout_ms: int
+
+
+class InputSpec(OnTheBus, total=False):
     kind: str
     unit: str
     channel: str
@@ -177,6 +205,7 @@ class Settings(TypedDict):
     timing: Timing
     ads1115: I2cBus
     modbus: ModbusSpec
+    probe_bus: NotRequired[ProbeBusSpec]
     inputs: dict[str, InputSpec]
     limits: dict[str, LimitSpec]
     pumps: dict[str, PumpSpec]
