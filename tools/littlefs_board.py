@@ -67,8 +67,6 @@ class Board:
         return gc.mem_free()  # type: ignore[attr-defined]
 
     def open(self, key: tuple) -> Device:
-        if key[0] == "words":
-            raise OSError("the panel's words are not installed")
         return Device(self, key)
 
     def run(self, steps: int, step_ms: int = 1000) -> None:

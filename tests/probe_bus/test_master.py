@@ -136,8 +136,7 @@ def test_a_device_described_by_its_registers(spec, data, heard):
 def test_each_preset_reads_its_simulated_device(name):
     water = dict(zip(modbus_devices.load(name).readings, (7.0, 18.5), strict=False))
     plan, bus = planned(**{each: {"device": name} for each in water}), SimulatedBus()
-    bus.fit({"derived": {"probe_bus": plan}})
-    bus.pour(water)
+    bus.fit({"derived": {"probe_bus": plan}}, water)
     assert Line(plan, lambda request: [(30, bus.reply_to(request))]).run(2) == approx(water)
 
 

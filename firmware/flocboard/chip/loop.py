@@ -12,7 +12,6 @@ from flocboard.chip.usb import Usb
 from flocboard.compat import const
 from flocboard.main_loop import MainLoop, Restart
 from flocboard.requests.link import Link
-from flocboard.requests.selftest import look_after_hang
 
 _WATCHDOG_MS = const(5000)
 _COLLECT_SHARE = const(20)  # collecting at each twentieth of the heap keeps what lasts together
@@ -47,8 +46,6 @@ def _control(main: MainLoop) -> None:
     station.feed_watchdog = watchdog.feed
     micropython.kbd_intr(-1)  # a stray 0x03 on the line is noise, not an order to stop dosing
     usb = Usb()
-    if station.state["stop"] == "self-test":
-        look_after_hang(station)
     main.start()
     main.links.append(Link(station, usb))
     while True:

@@ -36,11 +36,13 @@ class SimulatedBus:
         self._water: Mapping[str, Any] = {}
         self._reply = b""
 
-    def fit(self, settings: dict) -> None:
-        self._plan = settings.get("derived", {}).get("probe_bus")
+    def fit(self, settings: dict, water: Mapping[str, Any]) -> None:
+        """The devices follow that water as it changes."""
+        self._plan, self._water = settings.get("derived", {}).get("probe_bus"), water
 
-    def pour(self, water: Mapping[str, Any]) -> None:
-        self._water = water
+    @property
+    def names(self) -> list[str]:
+        return list(self._plan["fields"]) if self._plan else []
 
     def write(self, data: bytes) -> None:
         if self.outside:
@@ -118,3 +120,9 @@ class OutsideBus:
         with suppress(serial.SerialException):  # the next write finds that it has gone
             return self._port.read(most)
         return b""
+
+    def is_quiet(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        self._port.close()

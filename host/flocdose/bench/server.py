@@ -5,14 +5,19 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from flocboard.quantities import DOSED_PH, SETTLED
+from flocboard.errors import Refused
+from flocboard.probe_bus.fields import decode
+from flocboard.probe_bus.master import Master
+from flocboard.quantities import DOSED_PH, QUANTITIES, SETTLED, quantity_of
 from flocboard.requests import greeting
 from flocboard.requests.request import Request
 from flocdose.bench.bench_site import bench_site
 from flocdose.bench.hardware import Wire
+from flocdose.bench.modbus_bus import OutsideBus
 from flocdose.bench.rig import Rig, settling_s
 from flocdose.errors import InputError
 from flocdose.link.updating import update
@@ -33,11 +38,13 @@ def prepared_rig(
     own_clock: bool = False,
     plant: bool = False,
     panel: bool = False,
+    probe_bus: str | None = None,
 ) -> Rig:
     """A rig on the given settings, else those in its flash, else the bench site's in Auto.
 
     Its clock is the computer's, unless its `own_clock` had run ahead when it last stopped.
     For a `plant` the bench site has probes on the treated water, and a trim.
+    `probe_bus` is the URL of Modbus devices that take the place of the simulated ones.
     """
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
@@ -53,6 +60,9 @@ def prepared_rig(
         if not (settings and settings["site"]["bench"]):
             raise InputError("--modbus needs a site with enabled = true under [modbus].")
         settings = settings | {"modbus": bench_site(modbus=True)["modbus"]}
+    if probe_bus and "probe_bus" not in (settings or {}):
+        raise InputError('--probe-bus needs a --site with an input of kind = "modbus".')
+    outside = OutsideBus(probe_bus) if probe_bus else None
     with rig.connect() as client:
         if settings and settings != rig.station.settings:
             update(client, settings)
@@ -61,11 +71,25 @@ def prepared_rig(
         client.request("water", **water or {})
         if settings and new:
             client.request("mode", mode="auto")
+    if outside:  # the simulated devices stand in for them while it settles, in no real time
+        rig.set(_readings_from(outside, rig))
     if settings:  # settling takes no time of day
         rig.run(settling_s(settings), records=False)
         rig.set_clock(max(int(time.time()), earliest_s))
         rig.backdate()
+    rig.board.probe_bus.outside = outside
     return rig
+
+
+def _readings_from(outside: OutsideBus, rig: Rig) -> dict[str, float | None]:
+    plan = rig.controller.settings["derived"]["probe_bus"]
+    master, asked = Master(plan, lambda: int(time.monotonic() * 1000)), set[int]()
+    while len(asked) < len(plan["requests"]):
+        master.poll(outside)
+        asked.update(master.fresh)
+        time.sleep(0.005)
+    heard = {name: decode(field, master.answers) for name, field in plan["fields"].items()}
+    return {name: each if isinstance(each, float) else None for name, each in heard.items()}
 
 
 def _default_site(modbus: bool, plant: bool) -> dict:
@@ -147,8 +171,26 @@ class Server:
 
     def _plug(self) -> Wire:
         wire = self.rig.plug()
-        self.rig.main.links[-1].verbs["hello"] = self._hello
+        verbs = self.rig.main.links[-1].verbs
+        verbs["hello"], verbs["water"] = self._hello, partial(self._water, verbs["water"])
         return wire
+
+    def _water(self, pour: Callable[..., None], request: Request, **changes: Any) -> None:
+        for name, value in changes.items():
+            if why := self._cannot_pour(name, value):
+                raise Refused("bad_water", detail=why)
+        pour(request, **changes)
+
+    def _cannot_pour(self, name: str, value: Any) -> str | None:
+        bus = self.rig.board.probe_bus
+        if bus.outside and name in bus.names:
+            return f"{name} is read from a device on the probe bus."
+        if type(value) not in (int, float):
+            return None
+        if self._loop and name in (SETTLED, DOSED_PH) and self.rig.water.get(name) is not None:
+            return f"{name} comes out of the simulated plant. Change the raw water or the dose."
+        _, low, high = QUANTITIES.get(quantity_of(name), ("", value, value))
+        return None if low <= value <= high else f"{name} must be from {low:g} to {high:g}."
 
     def _hello(self, request: Request, **offer: int | None) -> dict:
         """Simulated time runs ahead of a computer's, whose offer is moved on by as much."""

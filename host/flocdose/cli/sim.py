@@ -38,6 +38,13 @@ def command(
     panel: Annotated[
         bool, typer.Option("--panel", help="Show the wall panel here, with keys for its buttons.")
     ] = False,
+    probe_bus: Annotated[
+        str | None,
+        typer.Option(
+            metavar="socket://HOST:PORT",
+            help="Read the site's Modbus inputs from this server of RTU frames.",
+        ),
+    ] = None,
 ) -> None:
     """Run the firmware as a simulated board, until Ctrl-C.
 
@@ -51,8 +58,10 @@ def command(
     plant = plant or bool(jar_curves)
     if (plant or panel) and blank and not site:
         raise InputError(f"--{'plant' if plant else 'panel'} needs a site. Leave out --blank.")
+    if probe_bus and speed != 1:
+        raise InputError("The devices of --probe-bus answer in real time. Leave out --speed.")
     start = parse_water(water or [])
-    rig = prepared_rig(state, settings, blank, modbus, start, speed != 1, plant, panel)
+    rig = prepared_rig(state, settings, blank, modbus, start, speed != 1, plant, panel, probe_bus)
     loop = None
     if plant:
         from flocdose.bench.plant.loop import Loop

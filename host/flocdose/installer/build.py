@@ -9,7 +9,6 @@ import mpy_cross
 from flocdose.errors import InputError
 from flocdose.message import Message
 from flocdose.paths import FIRMWARE_PACKAGE
-from flocdose.words import panel_words
 
 LEAST_RELEASE = (1, 24, 1)  # before it, an RP2 frees the RS-485 bus while the last byte is leaving
 _TYPES_ONLY = ("contract/settings", "contract/state", "contract/status", "drivers/interface")
@@ -42,12 +41,12 @@ def compile_module(source: Path, architecture: str) -> bytes:
 
 
 def compile_firmware(architecture: str) -> dict[str, bytes]:
-    """The firmware's packages and the panel's words, by each file's path."""
+    """The firmware's modules, by each file's path."""
     files = {}
     for source in sources():
         path = source.relative_to(FIRMWARE_PACKAGE.parent).with_suffix(".mpy")
         files[path.as_posix()] = compile_module(source, architecture)
-    return files | panel_words.files()
+    return files
 
 
 def release_name(version: tuple[int, ...]) -> str:

@@ -23,11 +23,9 @@ def layout(package: dict[str, bytes]) -> tuple[str, dict[str, bytes]]:
     """The build's folder, and every file by its path on the board, with main.py last."""
     build = sha256(repr(package).encode()).hexdigest()[:8]
     folder = f"{BUILDS}/{build}"
-    inside = {name.removeprefix(FIRMWARE_PACKAGE.name): data for name, data in package.items()}
-    modules = {name: data for name, data in inside.items() if name.endswith(".mpy")}
-    files = {folder + name: data for name, data in inside.items() if name not in modules}
+    modules = {name.removeprefix(FIRMWARE_PACKAGE.name): data for name, data in package.items()}
     main = _HEADING + _mounting(folder) + FIRMWARE_MAIN.read_text(encoding="utf-8")
-    return folder, files | {f"{folder}/{_ARCHIVE}": _archive(modules), MAIN: main.encode()}
+    return folder, {f"{folder}/{_ARCHIVE}": _archive(modules), MAIN: main.encode()}
 
 
 def _archive(modules: dict[str, bytes]) -> bytes:
@@ -61,7 +59,7 @@ def copy(repl: Repl, package: dict[str, bytes], progress: Progress) -> str | Non
                 raise LinkError(f"{path} was damaged on its way. Run `flocdose install` again.")
             if path == MAIN:
                 # A build that this MicroPython cannot load shows up while the old one still stands.
-                repl.run(_mounting(folder) + "import flocboard.chip.loop, flocboard.main_loop")
+                repl.run(_mounting(folder) + "import flocboard.chip.loop")
                 kept = _keep_other_main(repl)
             repl.run(f"os.rename({_PART!r}, {path!r})")
         done += len(data)

@@ -15,7 +15,7 @@ from flocdose.units import Units
 
 SEARCHED = 8  # addresses, when one of the site's devices is silent. Most are sold with address 1
 _ASK_AGAIN_S = 0.1
-_FIRST_ROUND_S = 10
+_PATIENCE_S = 10
 _PROBLEMS = {
     fields.SILENT: "No answer. Check its power, its address and its baud rate, or swap A and B.",
     fields.GARBLED: "Its answer is garbled. Check its baud rate and parity, the cable's "
@@ -60,7 +60,7 @@ def survey(client: Client, progress: Progress = silent, last: int | None = None)
 
 def _first_round(client: Client, names: set[str]) -> dict[str, dict]:
     """A board that has only just been configured has yet to ask its devices."""
-    give_up = time.monotonic() + _FIRST_ROUND_S
+    give_up = time.monotonic() + _PATIENCE_S
     while set(heard := client.request("probes")) < names and time.monotonic() < give_up:
         time.sleep(_ASK_AGAIN_S)
     return heard
@@ -82,9 +82,8 @@ def _is_there(client: Client, address: int) -> bool:
 
 
 def _answers(client: Client, request: list[int]) -> bool:
-    give_up = time.monotonic() + _FIRST_ROUND_S
-    answered = client.request("ask_probe", request=request)
-    while answered is None and time.monotonic() < give_up:
+    give_up = time.monotonic() + _PATIENCE_S
+    read = dict(zip(("address", "function", "start", "count"), request, strict=True))
+    while (answered := client.request("ask_probe", **read)) is None and time.monotonic() < give_up:
         time.sleep(_ASK_AGAIN_S)
-        answered = client.request("ask_probe", request=request)
     return bool(answered)

@@ -1,0 +1,93 @@
+"""[probe_bus]: the readings of Modbus probes and flow meters."""
+
+from flocboard.compat import const
+from flocboard.errors import bounded
+from flocboard.modbus.rtu import READ_HOLDING, READ_INPUT
+from flocboard.probe_bus import fields
+from flocboard.probe_bus.master import Master
+from flocboard.station.feature import Feature
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from flocboard.requests.request import Request
+    from flocboard.station.station import Station
+
+_BUSY_IDLE_MS = const(10)
+_MOST_REGISTERS = const(16)
+
+
+class ProbeBus(Feature):
+    """A reading stands for its input's `lost_s`, through a wiper's stroke or a damaged frame."""
+
+    LIVE = ("readings",)
+    VERBS = ("probes", "ask_probe")
+
+    def __init__(self, station: "Station") -> None:
+        plan = station.configured().settings["derived"]["probe_bus"]
+        self._fields, self._requests = plan["fields"], plan["requests"]
+        self._clock, self._wiring = station.clock, station.wiring
+        self._master = Master(plan, station.board.ticks_ms)
+        self._heard: dict[str, float | tuple] = {}  # the latest reading, or why there was none
+        self._news: dict[str, float] = {}  # readings that have come since the last step
+        self._asked: list[int] | None = None  # by `ask_probe`
+        self.readings: dict[str, tuple[float, int]] = {}  # each with the second at which it lapses
+
+    def idle_ms(self) -> int | None:
+        return _BUSY_IDLE_MS if self._master.busy() else None
+
+    def poll(self) -> None:
+        master, port = self._master, self._wiring.probe_uart
+        if port:
+            master.poll(port)
+        if not master.fresh:
+            return
+        for name, field in self._fields.items():
+            if field["request"] in master.fresh:
+                heard = self._heard[name] = fields.decode(field, master.answers)
+                if isinstance(heard, float):
+                    self._news[name] = heard
+        master.fresh.clear()
+
+    def read(self, signals: "dict[str, Any]") -> None:
+        clock = self._clock
+        for name, field in self._fields.items():
+            if name in self._news:
+                self.readings[name] = (self._news.pop(name), clock.s + field["lost_s"])
+            else:
+                clock.wake_in(1)  # it may lapse, or come back, with no change in the water
+            reading, lapses_s = self.readings.get(name, (None, 0))
+            signals[name] = reading if clock.s < lapses_s else None
+
+    def probes(self, request: "Request") -> dict[str, dict]:
+        """What was last heard of each input that has been asked for."""
+        found = {}
+        for name, heard in self._heard.items():
+            problem, code = heard if isinstance(heard, tuple) else (None, None)
+            address = self._requests[self._fields[name]["request"]][0]
+            if problem == fields.SILENT and address in self._master.noisy:
+                problem = fields.GARBLED
+            found[name] = {"reading": None if problem else heard, "problem": problem, "code": code}
+        return found
+
+    def ask_probe(
+        self, request: "Request", address: int, function: int, start: int, count: int
+    ) -> bool | None:
+        """Whether a device outside the site answers this read. Repeat it while it gives None."""
+        read = [
+            int(bounded(address, 1, 247, "address")),
+            int(bounded(function, READ_HOLDING, READ_INPUT, "function")),
+            int(bounded(start, 0, 0xFFFF, "start")),
+            int(bounded(count, 1, _MOST_REGISTERS, "count")),
+        ]
+        if any(each[0] == read[0] for each in self._requests):
+            raise ValueError("that address is polled already")  # and its replies would mingle
+        master = self._master
+        if master.guest:
+            return None
+        if read != self._asked:
+            master.guest = self._asked = read
+            return None
+        self._asked = None
+        return master.guest_answer is not None
