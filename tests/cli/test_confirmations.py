@@ -9,7 +9,7 @@ from flocdose.errors import InputError, LinkError
 from flocdose.jobs import backups, changes, operating
 from flocdose.jobs.confirming import confirmed
 from flocdose.link.client import connect
-from tests.firmware.plant import law
+from tests.firmware.plant import Plant, law
 
 
 @pytest.fixture
@@ -41,8 +41,7 @@ def test_a_board_that_runs_another_model_than_was_sent_is_not_verified(linked, m
 
 
 def test_a_confirmation_is_refused_if_the_mode_moved_while_it_was_asked_for(linked):
-    run, link = linked
-    with link() as client:
+    with linked[1]() as client:
         with pytest.raises(InputError, match="changed the mode") as refusal:
             operating.set_mode(client, "hand", 50, 30, lambda _: client.request("mode", mode="off"))
         assert refusal.value.code == "moved" and client.status()["mode"] == "off"
@@ -57,17 +56,19 @@ def test_a_change_is_made_against_the_status_that_was_seen(linked):
         operating.set_mode(client, "auto")
 
 
-def test_a_change_that_reaches_the_board_late_is_not_made(linked, monkeypatch):
-    run, link = linked
-    with link() as client:
-        old = client.status()
-        run.rig.board.now_ms += 15_000
-        monkeypatch.setattr(client, "status", lambda: old)
-        while client.request("status")["uptime_s"] < old["uptime_s"] + 15:
-            pass
-        with pytest.raises(InputError, match="too late"):
-            operating.set_mode(client, "off")
-    assert run.status()["dose_mg_l"] == approx(law(), abs=0.1)
+def test_a_change_that_waited_in_the_cable_is_not_made(monkeypatch):
+    plant = Plant()
+    client = plant.client
+    request = client.request
+
+    def slowly(verb, **arguments):
+        plant.after(15 if verb == "mode" else 0)
+        return request(verb, **arguments)
+
+    monkeypatch.setattr(client, "request", slowly)
+    with pytest.raises(InputError, match="too late"):
+        operating.set_mode(client, "off")
+    assert plant.fed() == approx(law(), rel=0.01)
 
 
 def test_a_restore_that_did_not_happen_is_not_verified(linked):

@@ -4,6 +4,7 @@ import time
 from types import SimpleNamespace
 
 import pytest
+from pytest import approx
 
 from flocdose.jobs import backups
 from flocdose.link import client
@@ -40,12 +41,12 @@ def test_a_change_that_was_not_saved_is_not_a_success(board, model_file):
     run = board({"pumps.coagulant.tank": {"capacity_l": 1000}})
     before = run.status()["model"]
     fail_flash(run)
-    for command in (["jar", 24], ["flash", model_file(plus=1)], ["set", "max_mg_l=55"]):
-        assert "Nothing was saved" in run(*command, status=3)
-    assert (run.status()["model"], run.status()["jar"]) == (before, None)
-    for command in (["refill"], ["mode", "off"], ["mode", "off"]):
+    for command in (["flash", model_file(plus=1)], ["set", "max_mg_l=55"]):
+        assert "Nothing has changed" in run(*command, status=3)
+    assert run.status()["model"] == before
+    for command in (["jar", 24], ["refill"], ["mode", "off"], ["mode", "off"]):
         assert "a restart would undo it" in run(*command, status=3)
-    assert run.rig.board.pins[PUMP] == 0
+    assert run.rig.board.pins[PUMP] == 0 and run.status()["jar"]["dose_mg_l"] == 24
 
 
 def test_reading_needs_no_write(board, tmp_path):
@@ -55,7 +56,7 @@ def test_reading_needs_no_write(board, tmp_path):
     run("mode", "off", status=3)
     wait_for(lambda: "Take a backup" in run("status"))
     run("backup", "-o", tmp_path / "b.zip")
-    assert backups.load(tmp_path / "b.zip").state["jars"][0]["dose"] == 24
+    assert backups.load(tmp_path / "b.zip").jars[0]["dose"] == 24
     assert [row["dose"] for row in run.log("jars")] == ["24"]
 
 
@@ -69,24 +70,24 @@ def test_a_computer_in_2010_can_still_stop_the_pump(board, computer):
     assert run.status()["time"] >= before_s
 
 
-def test_a_slow_computer_makes_nothing_younger_and_is_told(board, flocdose, computer):
-    computer(30 * DAY_S)
+def test_a_time_that_was_not_believed_is_shown_and_can_be_confirmed(board, flocdose, computer):
     run = board()
     run("jar", 24, "--ago", 100)
     before = run.status()
-    computer(10 * DAY_S)
-    assert not flocdose("status", "--port", run.server.url).err  # a simulator may run ahead
+    computer(20 * DAY_S)
+    shown = flocdose("status", "--port", run.server.url)
+    assert "which was not believed" in shown.out and "set time=now` confirms it" in shown.out
+    assert not shown.err  # a simulator may run at another speed
     run.rig.board.simulated = False
-    assert "clock is 20 days ahead of" in flocdose("status", "--port", run.server.url).err
-    assert run.status()["time"] >= before["time"]
+    assert "clock is 20 days behind" in flocdose("status", "--port", run.server.url).err
+    assert run.status()["time"] < before["time"] + DAY_S
 
     run("set", "time=now")
-    assert run.status()["time"] < before["time"] - 19 * DAY_S
-    assert run.status()["jar"]["age_s"] >= before["jar"]["age_s"]
-    changed = run.log("events")[-1]
-    assert (changed["setting"], changed["via"]) == ("time", "usb") and changed["new"] < changed[
-        "old"
-    ]
+    after = run.status()
+    assert after["time"] > before["time"] + 19 * DAY_S and after["time_offered"] is None
+    assert after["jar"]["age_s"] == approx(before["jar"]["age_s"], abs=300)
+    changed = [row for row in run.log("events") if row["event"] == "time set"][-1]
+    assert changed["via"] == "usb" and changed["new"] > changed["old"]
 
 
 def test_commands_leave_a_fast_simulators_log_in_order(board):

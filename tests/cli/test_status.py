@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from flocboard.requests import greeting, status
+from flocboard.requests.verbs import VERBS
 from flocdose.site import files
 from tests.cli.conftest import wait_for
 from tests.firmware import plant
@@ -88,27 +88,28 @@ def test_the_trim_is_a_stage_and_says_what_it_is_doing(board):
 
 
 def test_an_alarm_of_newer_firmware_is_still_shown(board, monkeypatch):
-    run, real = board(), status.full_status
-    monkeypatch.setattr(status, "full_status", lambda app: real(app) | {"alarms": ["ph.novel"]})
+    run, real = board(), VERBS["status"]
+    monkeypatch.setitem(VERBS, "status", lambda request: real(request) | {"alarms": ["ph.novel"]})
     assert "ph.novel (call): Unknown alarm" in run("status")
 
 
 def test_a_board_that_answers_as_the_first_release_did(board, model_file, monkeypatch, tmp_path):
-    run, hello, full = board(), greeting.hello, status.full_status
+    run, hello, full = board(), VERBS["hello"], VERBS["status"]
 
     def only(keys, found):
         return {key: found[key] for key in keys}
 
-    def first_status(app):
-        found = only(FIRST_KEYS, full(app))
+    def first_status(request):
+        found = only(FIRST_KEYS, full(request))
         return found | {"pumps": {"coagulant": only(FIRST_PUMP_KEYS, found["pumps"]["coagulant"])}}
 
     greeted = ("protocol", "firmware", "platform", "simulated")
-    monkeypatch.setattr(greeting, "hello", lambda app, time: only(greeted, hello(app, time)))
-    monkeypatch.setattr(status, "full_status", first_status)
+    monkeypatch.setitem(VERBS, "hello", lambda request, time: only(greeted, hello(request, time)))
+    monkeypatch.setitem(VERBS, "status", first_status)
     run("backup", "-o", tmp_path / "b.zip")
     changes = (
         ["status"],
+        ["mode", "off"],
         ["flash", model_file()],
         ["set", "max_mg_l=55"],
         ["restore", tmp_path / "b.zip"],

@@ -8,6 +8,7 @@ import pytest
 
 import flocboard
 from flocdose import refusals
+from flocdose.bench import rig
 from flocdose.errors import InputError, LinkError, NeedsConfirming
 from flocdose.message import worded
 from flocdose.units import Units
@@ -15,7 +16,7 @@ from tests.firmware.plant import Plant
 
 CALLS = [
     node
-    for path in Path(flocboard.__file__).parent.rglob("*.py")
+    for path in (*Path(flocboard.__file__).parent.rglob("*.py"), Path(rig.__file__))
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
     if isinstance(node, ast.Call)
 ]

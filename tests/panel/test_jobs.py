@@ -270,7 +270,8 @@ def test_a_failed_flash_is_owned_up_to(monkeypatch):
     person.pick("Temp.")
     person.type("+11.00")
     person.agree()
-    assert person.sees("Nothing has changed") and plant.status()["readings"]["temperature"] == 18
+    assert person.sees("Memory failing Done, but not saved")
+    assert plant.status()["readings"]["temperature"] == 11
 
 
 def test_a_limit_names_its_input_and_its_direction():

@@ -50,7 +50,7 @@ class Backup:
         return self.state.get("jars", stored)
 
     def is_whole(self, name: str) -> bool:
-        """Settings, tables and jar tests are named by their content. A log checks each of its own lines."""
+        """Each file is named by its content, but for a log, which checks each of its own lines."""
         if (data := self.files.get(name)) is None:
             return False
         crc = crc_of(data)
