@@ -150,7 +150,7 @@ def test_the_history_replays_and_a_download_loses_no_older_one(
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl"])
-def test_monitor_marks_a_gap_and_its_log_replays_and_trains(
+def test_monitor_marks_a_gap_and_its_log_is_read_by_replay_and_train(
     board, sim, flocdose, model_file, tmp_path, suffix
 ):
     run, log = board(folder=tmp_path / "state"), tmp_path / f"log.{suffix}"
@@ -175,7 +175,8 @@ def test_monitor_marks_a_gap_and_its_log_replays_and_trains(
     replayed = pd.read_csv(tmp_path / "replay.csv")
     assert len(replayed) == 26 and replayed["turbidity"].isna().sum() == 1
     learn = ["--target", "dose_mg_l", "--input", "turbidity", "--time", "time", "--simulated"]
-    assert "from 25 rows" in flocdose("train", log, *learn, "-o", tmp_path / "again.json").out
+    refusal = flocdose("train", log, *learn, "-o", tmp_path / "again.json", status=2).err
+    assert "Read 26 rows" in refusal and "Only 2 rows can be used" in refusal  # the two waters
 
 
 def test_monitor_adds_to_its_own_log_and_leaves_other_files_alone(board, tmp_path):
