@@ -239,7 +239,7 @@ def test_the_code_reaches_no_log():
         person.start("Mode: Auto")
         person.type("73915208")
         person.press("back", "back")
-    assert ("setting", "panel.code hidden to hidden") in plant.events()
+    assert "panel.code hidden to hidden" in [row["detail"] for row in plant.log("changes")]
     assert "7391520" not in str([plant.status(), *map(plant.log, LOGS)])
 
 

@@ -76,7 +76,7 @@ def _challenge_small_pump(settings: dict, name: str, curve: list, confirm: Confi
 
     most_l_h, shown = curve[-1][1] * 60 / 1000, Units.of(settings).text
     for feed in feeds(settings):
-        if feed.pump == name and feed.dose in ("fallback", "fixed") and feed.l_h > most_l_h:
+        if feed.pump == name and feed.key in ("fallback_mg_l", "dose_mg_l") and feed.l_h > most_l_h:
             warning = (
                 "By this test the pump gives {0} at most, and its usual dose of {1:g} mg/L needs "
                 "{2} at the nominal flow. Check the volumes, and look for air or a blocked line."
