@@ -1,10 +1,24 @@
+"""Jar tests through the firmware: entering, mending, keeping, and what the board asks for."""
+
+from random import Random
+
 import pytest
 from pytest import approx
 
+from flocboard.learning.keeping import MOST_TESTS
 from flocdose.errors import InputError
+from flocdose.jobs import backups, jars
+from flocdose.jobs.confirming import confirmed
 from flocdose.link.client import NeedsConfirming
 from flocdose.link.updating import update
-from tests.firmware.plant import MOST, RAMP_S, Plant, law, table
+from tests.firmware.plant import FALLBACK, HOLD_S, MOST, RAMP_S, Plant, law, table
+
+HOUR_S, DAY_S = 3600, 86400
+
+
+def with_no_model(chart=((40, 18),), **water):
+    changes = {"follow": "learned", "dose_chart": [list(row) for row in chart]}
+    return Plant({f"pumps.coagulant.{key}": value for key, value in changes.items()}, b"", **water)
 
 
 @pytest.fixture
@@ -14,11 +28,50 @@ def plant():
     return plant
 
 
-def test_a_jar_test_moves_the_dose_fades_and_can_be_cleared(plant):
+def enter(plant, mg_l, **arguments):
+    return plant.ask("jar", dose_mg_l=mg_l, sure=True, **arguments)
+
+
+def learned(plant):
+    return jars.curve(plant.client).learned
+
+
+def notices(plant):
+    """Those about learning. The rig's water is still, so its probes look frozen."""
+    ours = ("jar_wanted", "drifted", "disagrees")
+    return [name for name in plant.status()["notices"] if name.endswith(ours)]
+
+
+def test_with_one_usual_dose_the_board_doses_at_once_and_learns():
+    plant = with_no_model()
+    assert plant.fed() == approx(18, abs=0.05) and not plant.alarms
+    assert plant.after(900, turbidity=715).fed() == approx(36, abs=0.1)
+    enter(plant, 50)
+    assert plant.after(RAMP_S).fed() == approx(50, abs=0.1)
+    assert plant.after(900, turbidity=40).fed() == approx(18, rel=0.08)
+
+
+def test_a_whiteboard_table_is_followed_between_its_rows():
+    plant = with_no_model([(10, 12), (70, 24), (300, 40)])
+    assert plant.fed() == approx(18, abs=0.05)
+    assert plant.status()["pumps"]["coagulant"]["source"] == "chart"
+
+
+def test_a_model_flashed_later_becomes_the_base_and_the_tests_still_count():
+    plant = with_no_model()
+    enter(plant, 26)
+    update(plant.client, table=table(plus=3))
+    assert plant.after(RAMP_S).fed() == approx(26, abs=0.1)
+    assert plant.status()["pumps"]["coagulant"]["model_mg_l"] == approx(law() + 3, abs=0.05)
+
+
+def test_a_raised_dose_stands_for_weeks_and_through_outages_until_it_is_cleared(plant):
     plant.ask("jar", dose_mg_l=26)
-    fresh = plant.after(RAMP_S).fed()
-    assert law() + 4 < fresh <= 26.01
-    assert law() < plant.after(5 * 86400).fed() < fresh - 0.1
+    assert plant.after(21 * DAY_S).fed() == approx(26, abs=0.05)
+    for by_watchdog in (True, False):
+        plant.restart(by_watchdog)
+        plant.after(600, turbidity=200)
+        assert plant.after(600, turbidity=40).fed() == approx(26, abs=0.05)
     plant.ask("jar_clear")
     assert plant.after(RAMP_S).fed() == approx(law(), abs=0.05)
     assert [(row["dose"], row["turbidity"]) for row in plant.log("jars")] == [(26, 40)]
@@ -37,46 +90,25 @@ def test_most_of_a_storm_reaches_the_pump_after_a_low_jar_test(plant):
     assert plant.after(600, turbidity=160).fed() - before >= 0.8 * (law(160) - law())
 
 
-def test_a_storms_test_is_let_go_when_the_water_clears(plant):
-    plant.after(900, turbidity=280).ask("jar", dose_mg_l=55, sure=True)
+def test_a_storms_test_hardly_moves_clear_water(plant):
+    enter(plant.after(900, turbidity=280), 55)
     assert plant.after(RAMP_S).fed() == approx(55, abs=0.1)
-    assert plant.after(3600, turbidity=20).fed() == approx(law(20), abs=0.1)
+    assert plant.after(3600, turbidity=20).fed() == approx(law(20), rel=0.08)
 
 
-def test_a_test_entered_against_a_fouled_probe_is_let_go_once_it_is_cleaned(plant):
-    plant.after(900, turbidity=60).ask("jar", dose_mg_l=6, sure=True)
-    assert plant.after(3600, turbidity=8).fed() == approx(law(8), abs=0.1)
+def test_a_test_entered_against_a_fouled_probe_cannot_starve_the_true_water(plant):
+    enter(plant.after(900, turbidity=60), 6)
+    assert plant.after(3600, turbidity=8).fed() >= 0.88 * law(8)
+    assert plant.status()["learning"]["wanted"] == "conflict"
 
 
-def test_the_correction_stays_inside_the_limits(plant):
-    with pytest.raises(InputError, match="limits"):
-        plant.ask("jar", dose_mg_l=250, sure=True)
+def test_the_learned_dose_stays_inside_the_limits(plant):
+    with pytest.raises(InputError, match="from 5 mg/L to 60"):
+        enter(plant, 250)
     with pytest.raises(NeedsConfirming):
         plant.ask("jar", dose_mg_l=58)
-    plant.ask("jar", dose_mg_l=58, sure=True)
+    enter(plant, 58)
     assert plant.after(900, turbidity=290).fed() == approx(MOST)
-
-
-@pytest.mark.parametrize("by_watchdog", [True, False])
-def test_the_correction_survives_a_reboot(plant, by_watchdog):
-    plant.ask("jar", dose_mg_l=14)
-    dose = plant.after(RAMP_S).fed()
-    plant.restart(by_watchdog, reconnect=not by_watchdog)
-    assert plant.after(600).fed() == approx(dose, abs=0.2)
-
-
-@pytest.mark.parametrize(("meanwhile", "dose"), [(45, 14), (200, law())])
-def test_an_outage_counts_as_short_unless_the_water_has_changed(plant, meanwhile, dose):
-    plant.ask("jar", dose_mg_l=14)
-    plant.restart(reconnect=False)
-    plant.after(600, turbidity=meanwhile)
-    assert plant.after(600, turbidity=40).fed() == approx(dose, abs=0.1)
-
-
-def test_a_new_model_is_corrected_by_its_own_error_not_the_old_ones(plant):
-    plant.ask("jar", dose_mg_l=26)
-    update(plant.client, table=table(plus=8))
-    assert plant.after(RAMP_S).fed() == approx(26, abs=0.1)
 
 
 def test_entering_a_test_again_corrects_a_typing_slip(plant):
@@ -85,10 +117,115 @@ def test_entering_a_test_again_corrects_a_typing_slip(plant):
     assert plant.after(RAMP_S).fed() == approx(18, abs=0.1)
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_mistakes_that_are_mended_leave_no_trace(seed):
+    random, careful, careless, slips, extras = Random(seed), Plant(), Plant(), {}, []
+    for _ in range(8):
+        ntu, ph = round(10 ** random.uniform(0.5, 2.4)), random.choice([6.5, 7, 8])
+        mg_l = round(law(ntu, ph) * random.uniform(0.9, 1.2), 1)
+        for each in (careful, careless):
+            each.after(DAY_S, turbidity=ntu, ph=ph)
+        enter(careful, mg_l)
+        slips[enter(careless, random.uniform(5, 60))["id"]] = mg_l
+        extras.append(enter(careless, random.uniform(5, 60), ago_s=HOUR_S)["id"])
+    for number, mg_l in slips.items():
+        jars.correct(careless.client, number, mg_l, confirm=confirmed)
+    for number in random.sample(extras, len(extras)):
+        jars.remove(careless.client, number, confirmed)
+    assert learned(careless) == learned(careful)
+    assert careless.after(RAMP_S).fed() == careful.after(RAMP_S).fed()
+    with pytest.raises(InputError, match="no such jar test"):
+        jars.remove(careless.client, extras[0])
+
+
+def test_a_mended_time_brings_the_water_of_that_time(plant):
+    number = enter(plant.after(1800, turbidity=200), 22)["id"]
+    test = jars.correct(plant.client, number, minutes_ago=35, confirm=confirmed)
+    assert (test["age_s"], test["readings"]["turbidity"]) == (2100, 40)
+    assert plant.after(900, turbidity=40).fed() == approx(22, abs=0.05)
+
+
+def test_last_years_storm_outlasts_many_tests_a_reboot_and_a_restore():
+    plant = with_no_model()
+    enter(plant.after(900, turbidity=600), 55)
+    for day in range(MOST_TESTS + 20):
+        enter(plant.after(HOUR_S, turbidity=10 + day % 30), 17)
+    plant.restart()
+    assert len(jars.standing(plant.client)) == MOST_TESTS
+    spare = with_no_model()
+    spare.ask("mode", mode="off", sure=True)
+    backups.send(spare.client, backups.take(plant.client))
+    spare.poll()
+    spare.client = spare.connect()
+    assert spare.after(900, turbidity=600).status()["pumps"]["coagulant"]["target_mg_l"] == 55
+
+
 def test_water_that_the_probes_did_not_see_needs_its_readings(plant):
     plant.restart()
     plant.run(600)
     with pytest.raises(InputError, match="no trusted turbidity"):
         plant.ask("jar", dose_mg_l=20, ago_s=3600)
     plant.ask("jar", dose_mg_l=24, ago_s=3600, readings={"turbidity": 40, "ph": 7})
-    assert plant.after(RAMP_S).fed() > law() + 3
+    assert plant.after(RAMP_S).fed() == approx(24, abs=0.05)
+
+
+def test_with_the_turbidimeter_dead_the_newest_sample_is_the_dose(plant):
+    newer = enter(plant.after(3 * HOUR_S, turbidity=None), 34)["id"]
+    enter(plant, 28, ago_s=HOUR_S)
+    plant.restart()
+    assert plant.after(900).fed() == approx(34, abs=0.05)
+    jars.remove(plant.client, newer)
+    assert plant.after(RAMP_S).fed() == approx(28, abs=0.05)
+    assert plant.after(900, turbidity=40).fed() == approx(law(), abs=0.05)
+    assert plant.after(2 * HOLD_S, turbidity=None).fed() == approx(FALLBACK, abs=0.05)
+
+
+def test_a_sample_that_disagrees_with_the_probe_counts_and_is_told(plant):
+    enter(plant.after(900, turbidity=6), 24.5, readings={"turbidity": 60})
+    assert plant.after(RAMP_S).fed() == approx(24.5, abs=0.05)
+    assert notices(plant) == ["turbidity.disagrees"] and not plant.calling
+    assert plant.after(900, turbidity=60).fed() == approx(24.5, abs=0.05)
+    enter(plant, 24, readings={"turbidity": 55})
+    assert not notices(plant.after(60))
+
+
+def test_a_sound_plant_is_left_in_peace_and_one_that_stops_testing_is_asked():
+    plant, random = with_no_model(), Random(0)
+    for _ in range(15):
+        enter(plant, 18 * (plant.water["turbidity"] / 40) ** 0.3 * random.uniform(0.85, 1.15))
+        plant.after(2 * DAY_S, turbidity=random.uniform(10, 120))
+    assert not [event for event in plant.events() if event[1] in ("jar_wanted", "drifted")]
+    assert notices(plant.after(7 * DAY_S)) == ["jar_wanted"] and not plant.calling
+    enter(plant.after(60, flow=0), 20, ago_s=600)
+    assert not notices(plant.after(60))
+
+
+def test_new_water_is_a_notice_that_stands_and_a_far_storm_is_a_call():
+    plant = with_no_model([(10, 14)], turbidity=10)
+    enter(plant, 14)
+    assert notices(plant.after(900, turbidity=100)) == ["jar_wanted"] and not plant.calling
+    assert notices(plant.after(900, turbidity=10)) == ["jar_wanted"]
+    assert plant.after(900, turbidity=800).status()["calls"] == ["jar_wanted"]
+    enter(plant, 45)
+    assert not plant.after(600).calling and not notices(plant)
+
+
+@pytest.mark.parametrize(("readings", "suspect"), [({}, "model"), ({"turbidity": 110}, "probe")])
+def test_tests_that_stay_far_from_the_base_say_whom_to_suspect(plant, readings, suspect):
+    for _ in range(3):
+        assert "drifted" not in notices(plant)
+        enter(plant.after(7 * DAY_S), 1.6 * law(), readings=readings)
+    assert "drifted" in notices(plant) and plant.status()["learning"]["suspect"] == suspect
+    enter(plant.after(DAY_S), law())
+    assert "drifted" not in notices(plant)
+
+
+def test_long_steps_ask_for_a_test_at_the_second_that_short_ones_would():
+    def asked_at(stride_s):
+        plant = with_no_model()
+        plant.run(11 * HOUR_S + 3000)
+        for _ in range(1200 // stride_s):
+            plant.run(stride_s)
+        return [row["uptime_s"] for row in plant.log("events") if row["detail"] == "jar_wanted"]
+
+    assert asked_at(1) == asked_at(1200) != []

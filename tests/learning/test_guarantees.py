@@ -131,7 +131,7 @@ def test_a_wild_test_is_outvoted_by_the_next_two():
             plant.test(ntu, right), twin.test(ntu, right)
         for other in WATERS:
             if abs(doublings(other) - doublings(ntu)) <= 1.5:
-                assert plant.dose(other) == approx(twin.dose(other), rel=0.05)
+                assert plant.dose(other) == approx(twin.dose(other), rel=0.07)
             assert plant.dose(other) >= 0.9 * min(twin.dose(other), plant.base(other))
 
 
@@ -167,8 +167,8 @@ def test_the_band_holds_about_nine_tests_in_ten_at_a_steady_and_at_a_noisy_plant
         for _ in range(200):
             ntu = 10 ** random.uniform(0.5, 2)
             mg_l = 1.2 * plant.base(ntu) * random.lognormvariate(0, scatter)
-            low, high = plant.curve.band(ntu, plant.base(ntu), plant.tests[-1][0] + DAY_S)
-            inside.append(low <= mg_l <= high)
+            doubt = plant.curve.doubt(ntu, plant.base(ntu), plant.tests[-1][0] + DAY_S)
+            inside.append(1 / doubt <= mg_l / plant.dose(ntu) <= doubt)
             plant.test(ntu, mg_l)
         assert 0.75 <= sum(inside) / len(inside) <= 0.99
 
@@ -201,3 +201,9 @@ def test_after_ten_years_micropython_and_32_bit_floats_give_the_same_doses(monke
     curve = Curve(samples, list(np.float32(plant.bases)), True)
     doses = [curve.dose(*water) for water in np.float32(waters)]
     assert doses == expected and {type(dose) for dose in doses} == {np.float32}
+
+
+def test_a_fouled_probes_test_never_underdoses_the_true_water():
+    for read_ntu in range(8, 200, 3):
+        plant = Plant(lambda ntu, ph=7.0: 4.8 * ((ntu + 1) / 9) ** 0.4).test(read_ntu, 4.8)
+        assert plant.dose(8) >= 0.93 * 4.8

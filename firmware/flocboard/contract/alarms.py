@@ -92,7 +92,7 @@ KINDS = (
     Kind("low_stock", NOTICE, MAINTENANCE, STANDING | MAY_CALL, 0, 35),
     Kind("stock_unknown", NOTICE, MAINTENANCE, STANDING, 0, 57),
     # Jar tests
-    Kind("jar_wanted", NOTICE, MAINTENANCE, MAY_CALL, _DELAY, 58),
+    Kind("jar_wanted", NOTICE, MAINTENANCE, STANDING | MAY_CALL, _DELAY, 58),
     Kind("drifted", NOTICE, MAINTENANCE, STANDING, 0, 59),
     Kind("disagrees", NOTICE, MAINTENANCE, STANDING, 0, 60),
     # The trim

@@ -18,8 +18,11 @@ class Entry(Stamp):
 
 
 class JarTest(Stamp):
+    id: int
     dose: float
     readings: dict[str, float]
+    probes: NotRequired[dict[str, float | None]]  # where the sample had a reading of its own
+    blind: NotRequired[bool]  # entered since the turbidimeter was lost
 
 
 class Calibration(TypedDict):
@@ -74,7 +77,6 @@ class State(TypedDict):
     changed: dict[str, list[Any]]  # by subject: the revision, the origin and `lived_s`
     unlogged: list[str]
     entered: dict[str, Entry]
-    blind_mg_l: float | None
     calibrations: dict[str, Calibration]
     meanings: Meanings
     plc_commands: dict[str, list[Any]]

@@ -54,6 +54,18 @@ class DrawdownStatus(TypedDict):
     left_s: int
 
 
+class LearningStatus(TypedDict):
+    base: str
+    tests: int
+    revision: int
+    low_mg_l: float | None
+    high_mg_l: float | None
+    wanted: str | None
+    suspect: str | None
+    drift: float | None
+    disagrees: dict[str, list[float | None]]  # the sample's reading, and the probe's
+
+
 class Status(TypedDict):
     simulated: bool
     configured: bool
@@ -94,7 +106,7 @@ class Status(TypedDict):
     jar: LastJar | None
     stock: dict[str, Stock]
     registers: dict[str, int]
-    learning: dict[str, Any] | None
+    learning: LearningStatus | None
     trim: dict[str, Any] | None
     ph: dict[str, Any] | None
     free_heap: NotRequired[int | None]

@@ -1,4 +1,4 @@
-"""A chemical's dose in mg/L, as a chain of stages: model, storm, jar tests, trim, limits, ramp."""
+"""A chemical's dose in mg/L, as a chain of stages: base, storm, jar tests, trim, limits, ramp."""
 
 from flocboard.clock import PERIOD_MS
 from flocboard.control.kept import Kept
@@ -67,8 +67,8 @@ class Chemical(Kept):
         self.tripped = False  # by its tank or its daily volume
         self.counted_l_h = 0.0  # the feed when the total was last added to
 
-    def aim(self, hold_s: int, blind_mg_l: float | None, hand_mg_l: float | None) -> None:
-        """Set the target. `blind_mg_l` is a jar test made since the turbidimeter was lost."""
+    def aim(self, hold_s: int, hand_mg_l: float | None) -> None:
+        """Set the target."""
         spec = self.spec
         self.jar_mg_l = self.trim_mg_l = None
         if self.leader:
@@ -78,7 +78,7 @@ class Chemical(Kept):
         elif spec["follow"] == "ph":
             self.source, mg_l = "ph", self.regulator() if self.regulator else 0.0
         else:
-            self.source, mg_l = self._from_model(hold_s, blind_mg_l)
+            self.source, mg_l = self._from_water(hold_s)
         self.needed_mg_l = mg_l
         if self.trim:
             mg_l = self.trim_mg_l = self.trim(mg_l)
@@ -86,21 +86,16 @@ class Chemical(Kept):
             self.source, mg_l = "hand", hand_mg_l
         self.target_mg_l = self.limited(mg_l)
 
-    def _from_model(self, hold_s: int, blind_mg_l: float | None) -> tuple[str, float]:
+    def _from_water(self, hold_s: int) -> tuple[str, float]:
         law, fallback_mg_l = self.law, self.spec.get("fallback_mg_l", 0.0)
         if not law:
             return "fallback", fallback_mg_l
-        live = True
-        for item in law.vital:
-            live = live and item.trusted
-        water = law.best_water(hold_s) if live or blind_mg_l is None else None
-        law.take(water)
-        if water is None or law.value is None:
+        live, blind_mg_l = law.is_live(), law.learned.blind_mg_l
+        law.take(law.best_water(hold_s) if live or blind_mg_l is None else None)
+        if law.value is None:
             return ("fallback", fallback_mg_l) if blind_mg_l is None else ("jar", blind_mg_l)
-        mg_l = law.storm_mg_l or law.value
-        if law.correction:
-            mg_l = self.jar_mg_l = law.corrected(law.correction, self._clock.lived_s, mg_l, water)
-        return "model" if live else "hold", mg_l
+        self.jar_mg_l = law.jar_mg_l
+        return law.base.name if live else "hold", law.jar_mg_l or law.storm_mg_l or law.value
 
     def limited(self, mg_l: float) -> float:
         # Written so that NaN, which fails every comparison, gives the minimum.

@@ -5,7 +5,8 @@ from flocboard.clock import PERIOD_MS
 from flocboard.compat import const
 from flocboard.control import parts
 from flocboard.control.entries import HAND_DOSE, Entries
-from flocboard.control.law import DoseLaw
+from flocboard.control.law import Estimate
+from flocboard.control.learned import Learned
 from flocboard.control.supervisor import Supervisor
 from flocboard.quantities import AUTO, COAGULANT, DOSED_PH, HAND, OFF, PH_PUMP, SHADOW
 
@@ -54,7 +55,7 @@ class Controller:
         self.coagulant = self.chemicals[COAGULANT]
         self.pumps = {pump.name: pump for each in self.chemicals.values() for pump in each.pumps}
         laws = parts.laws_of(outputs, self.chemicals, self.inputs)
-        self.estimates = [laws[n] for n in sorted(laws) if not isinstance(laws[n], DoseLaw)]
+        self.estimates = [law for _, law in sorted(laws.items()) if isinstance(law, Estimate)]
         limits = parts.limits_of(settings, self.inputs, laws, clock, event)
         self.supervisor = Supervisor(
             settings["timing"], self.flow, self.chemicals, limits, clock, event
@@ -82,7 +83,7 @@ class Controller:
         """Follow these jar tests from now on."""
         law = self.coagulant.law
         if law:
-            law.correction = law.correction_from(jars)
+            law.follow(Learned(law.base, jars))
 
     def _watchers(self) -> "dict[str, Kept]":
         supervisor = self.supervisor
@@ -207,14 +208,8 @@ class Controller:
         return self.alarms.is_raised(name)
 
     def aim(self, chemical: "Chemical") -> None:
-        hold_s = self.settings["timing"]["hold_s"]
-        if chemical is not self.coagulant:
-            chemical.aim(hold_s, None, None)
-            return
-        state, hand = self.state, self.entries.get(HAND_DOSE)
-        if state["blind_mg_l"] and chemical.law and all(i.trusted for i in chemical.law.vital):
-            state["blind_mg_l"] = None  # the turbidimeter is back
-        chemical.aim(hold_s, state["blind_mg_l"], hand["value"] if hand else None)
+        hand = self.entries.get(HAND_DOSE) if chemical is self.coagulant else None
+        chemical.aim(self.settings["timing"]["hold_s"], hand["value"] if hand else None)
 
     def _run(self, chemical: "Chemical", mode: str, dt_ms: int) -> None:
         pump = chemical.pump

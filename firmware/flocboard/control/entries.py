@@ -68,6 +68,6 @@ class Entries:
     def remove(self, name: str) -> None:
         self._entered.pop(name, None)
 
-    def is_overdue(self, entry: "Entry", after_s: int) -> bool:
+    def is_overdue(self, entry: "Stamp", after_s: int) -> bool:
         clock = self._clock
         return "restored" in entry or clock.has_come(clock.s + after_s - age_s(entry, clock))

@@ -3,10 +3,11 @@
 from collections import OrderedDict
 
 from flocboard.control import totals
+from flocboard.control.base import base_of
 from flocboard.control.chemical import Chemical
 from flocboard.control.flow import Flow, nominal_m3_h
 from flocboard.control.inputs import NEEDED, VITAL, WATCHED, LabValue
-from flocboard.control.law import DoseLaw, Law, vital_inputs
+from flocboard.control.law import DoseLaw, Estimate, Law
 from flocboard.control.limits import Limit
 from flocboard.control.probes import Probe
 from flocboard.control.pump import Pump, pumps_of
@@ -46,18 +47,13 @@ def inputs_of(
     return inputs
 
 
-def _dose_output(spec: "Any", outputs: "dict[str, Output]") -> "Output | None":
-    """The output that gives a chemical's dose. One that holds a pH follows a pH instead."""
-    return None if spec["follow"] == "ph" else outputs.get(spec.get("output"))
-
-
 def _roles(settings: "Settings", outputs: "dict[str, Output]") -> dict[str, int]:
     roles: dict[str, int] = {}
     for name, spec in settings["pumps"].items():
-        output = _dose_output(spec, outputs)
-        if output:
-            vital = vital_inputs(output) if name == COAGULANT else ()
-            for each in output.inputs:
+        base = base_of(spec, outputs)
+        if base:
+            vital = base.vital if name == COAGULANT else ()
+            for each in base.inputs:
                 roles[each] = max(VITAL if each in vital else NEEDED, roles.get(each, WATCHED))
     return roles
 
@@ -79,8 +75,8 @@ def chemicals_of(
             Pump(pump, fault_alarm, own, _calibration(state, pump, own["curve"]))
             for pump, fault_alarm, own in pumps_of(name, spec)
         ]
-        output = _dose_output(spec, outputs)
-        law = DoseLaw(output, inputs, spec) if output else None
+        base = base_of(spec, outputs)
+        law = DoseLaw(base, inputs) if base else None
         leader = chemicals[spec["leader"]] if "leader" in spec else None
         total = totals.Total(state["totals"].setdefault(name, totals.blank()), clock)
         chemicals[name] = Chemical(
@@ -94,11 +90,11 @@ def laws_of(
 ) -> dict[str, Law]:
     """By output: the doses' own laws, and an estimate for each output that no pump follows."""
     laws: dict[str, Law] = {
-        each.law.output.name: each.law for each in chemicals.values() if each.law
+        each.spec["output"]: each.law for each in chemicals.values() if each.law
     }
     for name, output in outputs.items():
         if name not in laws:
-            laws[name] = Law(output, inputs)
+            laws[name] = Estimate(output, inputs)
     return laws
 
 

@@ -1,6 +1,6 @@
 """Optional parts of the controller. Each is one module, loaded only where the site asks for it."""
 
-from flocboard.quantities import PH_PUMP
+from flocboard.quantities import COAGULANT, PH_PUMP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,13 +8,25 @@ if TYPE_CHECKING:
     from typing import Any
 
 # In the order of their steps.
-NAMES = ("probe_bus", "loop_proof", "clock", "standby", "trim", "ph", "tank", "modbus", "panel")
+NAMES = (
+    "probe_bus",
+    "loop_proof",
+    "clock",
+    "standby",
+    "trim",
+    "learning",
+    "ph",
+    "tank",
+    "modbus",
+    "panel",
+)
 
 
 def wanted(settings: "Mapping[str, Any]") -> list[str]:
     """The features whose section the site has, at the top or under a pump, or that it implies."""
     sections = [settings] + list(settings["pumps"].values())
     implied = {
+        "learning": settings["pumps"][COAGULANT]["follow"] != "fixed",
         "ph": settings["pumps"].get(PH_PUMP, {}).get("follow") == "ph",
         "loop_proof": bool(settings.get("derived", {}).get("unproven")),
     }

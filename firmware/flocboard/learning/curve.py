@@ -57,12 +57,10 @@ class Curve:
             dose = rule.raised(dose, ntu, base)
         return dose
 
-    def band(self, ntu: float, base_mg_l: float, now_s: int) -> tuple[float, float]:
-        """Nine in ten new tests of this water should fall within it."""
+    def doubt(self, ntu: float, base_mg_l: float, now_s: int) -> float:
+        """Nine in ten new tests of this water should fall within this factor of its dose."""
         swing = swing_of(base_mg_l, self._bases)
-        width = exp(self._band_spreads * self._trend.spread(doublings(ntu), swing, now_s))
-        dose = self.dose(ntu, base_mg_l)
-        return dose / width, dose * width
+        return exp(self._band_spreads * self._trend.spread(doublings(ntu), swing, now_s))
 
     def _by_base(self, base: float) -> float:
         dose = self._clearest_mg_l * min(base / self._least_base, 1.0)

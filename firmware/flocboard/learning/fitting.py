@@ -61,7 +61,7 @@ class Fit:
 
         if not self._most_turbid or sample.ntu >= self._most_turbid.ntu:
             self._most_turbid = sample
-        doses = self._wanted(position, cell, asked_mg_l)
+        doses = self._wanted(position, cell, asked_mg_l, before)
         self._protect_other_water(doses, before, position, doublings(self._most_turbid.ntu))
         self._tested[cell] = asked_mg_l
         self.doses = _rising(doses)
@@ -90,8 +90,14 @@ class Fit:
         self._last_two = earlier[-1:] + [(test, self.trend)]
         self.trend = self.trend.after(*test)
 
-    def _wanted(self, position: float, cell: int, asked_mg_l: float) -> list[float]:
-        """The trend, pulled to the test's dose near its water. Clearer water wants no more."""
+    def _wanted(
+        self, position: float, cell: int, asked_mg_l: float, before: list[float]
+    ) -> list[float]:
+        """The trend, pulled to the test's dose near its water.
+
+        Clearer water wants no more. Nor is it cut below both the test's dose and the base, since a
+        fouled probe makes clear water look turbid.
+        """
         means = self.trend.at_knots(self._swings)
         wanted = [base * exp(mean) for base, mean in zip(self.bases, means)]
         for knot in range(max(cell - _PULLED_KNOTS, 0), min(cell + 2 + _PULLED_KNOTS, KNOTS)):
@@ -99,7 +105,8 @@ class Fit:
             wanted[knot] += pull * (asked_mg_l - wanted[knot])
         wanted[cell] = wanted[cell + 1] = asked_mg_l
         for knot in range(cell - 1, -1, -1):
-            wanted[knot] = min(wanted[knot], wanted[knot + 1])
+            least = min(self.bases[knot], before[knot])
+            wanted[knot] = min(max(wanted[knot], least), wanted[knot + 1])
         return wanted
 
     def _protect_other_water(

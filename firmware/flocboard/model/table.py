@@ -56,7 +56,6 @@ class Output:
     units: "tuple[str, ...]"
     lows: "array[float]"
     highs: "array[float]"
-    jar: "dict[str, float]"
     class_limits: "list | None"
     readings: "array[float]"
     scale: tuple

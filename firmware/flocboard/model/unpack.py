@@ -85,7 +85,6 @@ def described_output(about: "dict[str, Any]") -> Output:
     output.units = tuple([_text(unit) for unit in about["units"]])
     output.lows = array("f", _numbers(about["lows"]))
     output.highs = array("f", _numbers(about["highs"]))
-    output.jar = {name: _number(about["jar"][name]) for name in map(_text, about["jar"])}
     output.class_limits = about["class_limits"]
     inputs = len(output.inputs)
     _require(inputs == len(output.units) == len(output.lows) == len(output.highs), "inputs")

@@ -5,7 +5,6 @@ from flocboard.station.spare import feeds, spare_controller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flocboard.contract.state import JarTest
     from flocboard.station.station import Station
 
 _FEED_UNITS = {"dose_mg_l": "mg/L", "feed_l_h": "L/h", "duty": "", "fallback_mg_l": "mg/L"}
@@ -56,20 +55,25 @@ class Request:
                 if key != "fallback_mg_l" or (was and now):
                     self.confirm_ratio(key, name, was, now, _FEED_UNITS[key])
 
-    def feeds(self, changes: dict, jars: "list[JarTest] | None" = None) -> dict[str, dict]:
-        """What the pumps would give, with these changes to the state and these jar tests."""
+    def feeds(self, changes: dict) -> dict[str, dict]:
+        """What the pumps would give, with these changes to the state."""
         station = self.station
         if not station.settings:
             return {}
-        jars = station.store.jars if jars is None else jars
+        station.feed_watchdog()  # a controller learns its jar tests as it is built
         spare = spare_controller(
-            station.settings, station.table, station.state, changes, jars, station.clock
+            station.settings,
+            station.table,
+            station.state,
+            changes,
+            station.store.jars,
+            station.clock,
         )
         return feeds(spare, station.wiring.signals)
 
-    def confirm_effect(self, changes: dict, jars: "list[JarTest] | None" = None) -> None:
+    def confirm_effect(self, changes: dict) -> None:
         if not self.sure:
-            self.confirm_feeds(self.feeds({}), self.feeds(changes, jars))
+            self.confirm_feeds(self.feeds({}), self.feeds(changes))
 
     def commit(
         self,

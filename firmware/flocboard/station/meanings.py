@@ -77,12 +77,12 @@ def surviving(
         if len(readings) < len(jar["readings"]):
             jar = jar.copy()
             jar["readings"] = readings
+            jar["probes"] = _unchanged(jar.get("probes", {}), old["units"], new["units"])
         standing.append(jar)
     changes = {
         "meanings": new,
         "calibrations": _unchanged(state["calibrations"], old["hardware"], new["hardware"]),
         "entered": entered,
-        "blind_mg_l": state["blind_mg_l"] if same_dose else None,
     }
     return changes, standing
 

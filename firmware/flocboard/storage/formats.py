@@ -37,7 +37,6 @@ def blank() -> "State":
         "changed": {},
         "unlogged": [],
         "entered": {},
-        "blind_mg_l": None,
         "calibrations": {},
         "meanings": {},
         "plc_commands": {},
@@ -83,6 +82,11 @@ def _to_format_3(state: "Any") -> None:
         del entered["flow"]
     for stamped in list(entered.values()) + state.get("jars", []):
         stamped.pop("outage", None)
+    blind_mg_l = state.pop("blind_mg_l", None)
+    for number, jar in enumerate(state.get("jars", []), 1):
+        jar["id"] = number
+        if blind_mg_l and number == len(state["jars"]):
+            jar["blind"] = True
 
     features = state["features"]
     state["plc_commands"] = features.get("modbus", {}).pop("commands", {})

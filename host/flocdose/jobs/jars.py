@@ -9,17 +9,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from flocboard.control.recent import LONGEST_S
+from flocboard.requests.jars import OLDEST_S
 from flocdose.jobs.confirming import Confirm, ask, unconfirmed
-from flocdose.jobs.operating import _dose as read_dose
-from flocdose.jobs.operating import _reading as read_reading
+from flocdose.jobs.operating import read_dose, read_reading
 from flocdose.link.client import Client
 from flocdose.link.updating import require_settings
 from flocdose.typed import Typed, within
 
 Test = dict[str, Any]
 Readings = Mapping[str, Typed]
-
-_OLDEST_MINUTES = 10 * 365 * 24 * 60
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ def correct(
     confirm: Confirm = unconfirmed,
 ) -> Test:
     """What is not given stays as it was. `minutes_ago` counts from now."""
-    given = _arguments(client, dose, minutes_ago, _OLDEST_MINUTES, readings)
+    given = _arguments(client, dose, minutes_ago, OLDEST_S / 60, readings)
     return ask(client, confirm, "jar_correct", id=test_id, **given)
 
 

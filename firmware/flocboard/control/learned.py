@@ -1,0 +1,64 @@
+"""What the jar tests that stand make of a base dose. It is worked out afresh when either changes."""
+
+from flocboard.learning.curve import Curve
+from flocboard.learning.fitting import LEAST_MG_L, Sample
+from flocboard.learning.scale import KNOTS_NTU
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from flocboard.contract.state import JarTest
+    from flocboard.control.base import Base
+
+
+class Learned:
+    def __init__(self, base: "Base", jars: "list[JarTest]") -> None:
+        """The tests are oldest first."""
+        self.jars, self._base = jars, base
+        self.curve: Curve | None = None
+        # While the turbidimeter is lost, the newest test is all that is known of the water.
+        self.blind_mg_l = jars[-1]["dose"] if any(jar.get("blind") for jar in jars) else None
+        self._probe_floor: tuple[float, float] | None = None
+
+        tested = [(jar, base.water_of(jar["readings"])) for jar in jars]
+        known = [(jar, water) for jar, water in tested if water]
+        if not known:
+            return
+        newest, level = known[-1]
+        samples = [self._sample(jar, water, level) for jar, water in known]
+        bases = [base.dose(base.at_turbidity(level, ntu)) for ntu in KNOTS_NTU]
+        self.curve = Curve(samples, bases, base.is_guessed)
+        as_probed = base.water_of(probed(newest))
+        if as_probed and as_probed != level:
+            self._probe_floor = newest["dose"], self.dose(as_probed, base.dose(as_probed))
+
+    def _sample(self, jar: "JarTest", water: list[float], level: list[float]) -> Sample:
+        base, ntu = self._base, self._base.turbidity(water)
+        own_mg_l, levelled = base.dose(water), base.at_turbidity(level, ntu)
+        level_mg_l = own_mg_l if levelled == water else base.dose(levelled)
+        return Sample(jar["at_s"], ntu, jar["dose"], own_mg_l, level_mg_l)
+
+    def dose(self, water: list[float], base_mg_l: float) -> float:
+        """Where the newest sample's own reading differs from the probe's, either may be right.
+
+        So the water as the probe saw it gets that test's dose too.
+        """
+        if not self.curve:
+            return base_mg_l
+        mg_l = self.curve.dose(self._base.turbidity(water), base_mg_l)
+        if self._probe_floor:
+            tested_mg_l, as_probed_mg_l = self._probe_floor
+            return max(mg_l, tested_mg_l * min(mg_l / max(as_probed_mg_l, LEAST_MG_L), 1.0))
+        return mg_l
+
+    def band(self, water: list[float], base_mg_l: float, now_s: int) -> tuple[float, float]:
+        """Nine in ten new tests of this water should fall within it. With no test it is unknown."""
+        mg_l, ntu = self.dose(water, base_mg_l), self._base.turbidity(water)
+        factor = self.curve.doubt(ntu, base_mg_l, now_s) if self.curve else 1.0
+        return mg_l / factor, mg_l * factor
+
+
+def probed(jar: "JarTest") -> dict[str, float]:
+    """The test's water as the probes read it, whatever was measured in the sample."""
+    readings: dict = dict(jar["readings"])
+    readings.update(jar.get("probes", {}))
+    return {name: value for name, value in readings.items() if value is not None}
