@@ -93,7 +93,9 @@ def test_calm_weather_proves_nothing_about_storms_and_a_new_model_starts_again(t
     works.run(3600)
     found = shadow.readiness(works.backup())
     assert [line.key for line in found.missing] == ["days", "tests", "storm", "blind", "call"]
-    assert "left out: 16" in found.about[2].text()
+    assert "left out: 16" in found.about[3].text()
+    works.request("rollback", sure=True)
+    assert shadow.readiness(works.backup()).about[2].values["days"] == len(CALM)
 
 
 def test_a_board_without_a_model_says_so(flocdose, sim):

@@ -28,13 +28,16 @@ def bench_site(
     inputs: Iterable[str] = _INSTRUMENTS,
     ranges: Mapping[str, tuple[float, float]] | None = None,
     modbus: bool = False,
+    dose_chart: list[list[float]] | None = None,
 ) -> dict:
     """Settings with a 4-20 mA transmitter on each input, wide enough for any range given for it.
 
-    The pump follows 1 to 60 mg/L of liquid alum at 20 to 100 m3/h.
+    The pump follows 1 to 60 mg/L of liquid alum at 20 to 100 m3/h. It needs a model, unless it is
+    given a `dose_chart`.
     """
     channels = [f"ads{n}" for n in range(8)] + ["gpio27", "gpio28"]
     names = [name for name in inputs if name != "flow"]
+    follows = {"follow": "learned", "dose_chart": dose_chart} if dose_chart else {"follow": "model"}
     site = {
         "site": {"name": "bench", "board": "pico", "bench": True},
         "flow": {
@@ -61,7 +64,7 @@ def bench_site(
         "limits": {name: _TREATED[name][3] for name in names if name in _TREATED},
         "pumps": {
             "coagulant": {
-                "follow": "model",
+                **follows,
                 "min_mg_l": 1,
                 "max_mg_l": 60,
                 "fallback_mg_l": 20,

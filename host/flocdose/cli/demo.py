@@ -8,13 +8,13 @@ from flocdose.cli.water import JarCurves
 
 _WORTH_DAYS = 28
 _NEXT = """
+With no records, start with: flocdose init --board pico
 With your own records:
   flocdose train records.csv --target DOSE --input turbidity=COLUMN --input ph=COLUMN -o model.json
   flocdose replay model.json trace.csv --time COLUMN -o replay.csv --report replay.html
   flocdose sim                              (a simulated board; it prints its PORT)
   flocdose flash model.json --port PORT
-  flocdose monitor --port PORT
-For a real board, start with: flocdose init --board pico"""
+  flocdose monitor --port PORT"""
 
 
 def command(
@@ -23,8 +23,9 @@ def command(
     ] = Path("flocdose-demo"),
     jar_curves: JarCurves = None,
 ) -> None:
-    """Train, compile, flash a simulator and run a storm, all on simulated data."""
+    """Learn a plant that has no records. Then train on records, and run a storm. All simulated."""
     from flocdose.bench import simulated
+    from flocdose.bench.day_one import learn_from_nothing
     from flocdose.bench.plant import river
     from flocdose.bench.plant.sizing import with_trim
     from flocdose.bench.plant.treatment import Plant
@@ -39,29 +40,38 @@ def command(
     from flocdose.model import files
     from flocdose.records import write_csv
     from flocdose.report.figures import png
+    from flocdose.report.learning import learning_picture
     from flocdose.report.replay import draw_timeline, height_in, replay_report
     from flocdose.saving import save
+
+    schooling = learn_from_nothing()
+    save(out / "demo-learning.png", learning_picture(schooling))
+    print("All that follows is SIMULATED. Never dose real water by it.")
+    print(
+        "1. A board with no model started from one usual dose, and had a jar test every other "
+        f"day. {schooling.sentence()}"
+    )
 
     history, storm = out / "simulated-history.csv", out / "simulated-storm.csv"
     write_csv(simulated.history(), history)
     write_csv(simulated.storm(), storm)
-    print("1. Made a SIMULATED plant history and storm. Never dose real water by them.")
+    print("2. Made a SIMULATED history and storm, for a plant that has records.")
 
     inputs = ["turbidity", "ph", "conductivity"]
     training = train(Source([history], "dose", {name: name for name in inputs}, ["time"]))
     files.save(training.model, out / "demo-model.json")
-    print(f"2. Trained on {len(training.samples):,} jar tests. {training.verdict}")
+    print(f"3. Trained on {len(training.samples):,} jar tests. {training.verdict}")
 
     candidate = Candidate.load([out / "demo-model.json"])
     save(out / "demo-table.bin", candidate.data)
-    print(f"3. Compiled and proved a table of {len(candidate.data):,} bytes.")
+    print(f"4. Compiled and proved a table of {len(candidate.data):,} bytes.")
 
     trace = read_trace([storm], [candidate])
     settings = bench_for(trace, [candidate])
     with Rig.running(settings, candidate.data).connect() as board:
         status = board.status()
     print(
-        f"4. Flashed the simulator. It runs model {status['model']}, and doses "
+        f"5. Flashed the simulator. It runs model {status['model']}, and doses "
         f"{status['dose_mg_l']:.3g} mg/L at duty {status['duty']:.1%}."
     )
 
@@ -73,11 +83,12 @@ def command(
         lambda figure: draw_timeline(figure, [summary]), "A simulated storm", height_in(summary)
     )
     save(out / "demo-storm.png", picture)
-    print(f"5. Ran the storm through the firmware and {design.description}.")
+    print(f"6. Ran the storm through the firmware and {design.description}.")
     show_notes(f"     {line}" for line in summary.lines())
 
     found = worth(Trace.of(river.trace(_WORTH_DAYS)), candidate, settings, design)
     save(out / "demo-report.html", replay_report(Replayed([summary], found), "a simulated storm"))
-    print(f"6. Dosed that plant in four ways for {_WORTH_DAYS} simulated days.")
+    print(f"7. Dosed that plant in four ways for {_WORTH_DAYS} simulated days.")
     show_notes(f"     {line}" for line in (found.lines() if found else ()))
-    show_notes([f"The files are in {out}. Open demo-storm.png or demo-report.html.", _NEXT])
+    pictures = "demo-learning.png, demo-storm.png or demo-report.html"
+    show_notes([f"The files are in {out}. Open {pictures}.", _NEXT])

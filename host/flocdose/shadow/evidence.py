@@ -1,13 +1,15 @@
-"""What a board's logs, and the plant's own record, hold about the model that is on the board."""
+"""What a board's logs, and the plant's own record, hold about the dose that the board now gives."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from flocboard.model.table import Output, TableError
+from flocboard.control.base import Base, base_of
+from flocboard.model.table import TableError
 from flocboard.quantities import COAGULANT, DOSE, DOSE_UNIT, SHADOW
 from flocboard.storage import store
 from flocdose.compiler.pack import open_table
@@ -15,7 +17,7 @@ from flocdose.errors import InputError
 from flocdose.jobs.backups import Backup
 from flocdose.learn.samples import in_unit
 from flocdose.ledger.calendar import Calendar
-from flocdose.logbook.logs import timed_rows
+from flocdose.logbook.logs import Row, timed_rows
 from flocdose.records import ReadOptions, read
 
 FED, RECORDED = f"{COAGULANT}_mg_l", "recorded_mg_l"
@@ -37,31 +39,25 @@ class Evidence:
     """Frames have `time` in Unix seconds and the model's inputs, and run oldest first."""
 
     settings: dict
-    output: Output
-    history: pd.DataFrame  # the rows in which water ran, since this model went on the board
+    base: Base
+    history: pd.DataFrame  # the rows in which water ran, while this model or chart was the base
     jar_tests: pd.DataFrame  # with `dose`, `model_mg_l`, `corrected_mg_l` and `last_mg_l`
-    other_tests: int  # made under another model, which this one may have learned
+    other_tests: int  # made under another base, which a model may have learned
 
     @classmethod
     def of(cls, backup: Backup) -> "Evidence":
-        settings, output = _model(backup)
-        model = backup.state["table"]
-        swaps = [row for row in timed_rows(backup, "events") if row.get("setting") == "model"]
-        since = (swaps[-1]["boot"], swaps[-1]["uptime_s"]) if swaps else (0, 0)
-        rows = [
-            row
-            for row in timed_rows(backup, "history")
-            if (row["boot"], row["uptime_s"]) > since and row.get(FED)
-        ]
-        history = _frame(rows, ["time", FED, *output.inputs])
+        settings, base = _base(backup)
+        model = backup.state["table"] if base.name == "model" else None
+        rows = [row for row in _history_of_this_table(backup) if row.get(FED)]
+        history = _frame(rows, ["time", FED, *base.inputs])
         history[["mode", "source"]] = pd.DataFrame(rows, columns=["mode", "source"])
 
         rows = timed_rows(backup, "jars")
-        tests = _frame(rows, ["time", "dose", "model_mg_l", "corrected_mg_l", *output.inputs])
+        tests = _frame(rows, ["time", "dose", "model_mg_l", "corrected_mg_l", *base.inputs])
         tests["last_mg_l"] = tests["dose"].shift()
         own = pd.Series([row.get("model") == model for row in rows], dtype=bool)
         usable = tests[own].dropna(subset=tests.columns.drop("last_mg_l"))
-        return cls(settings, output, _dated(history), _dated(usable), int((~own).sum()))
+        return cls(settings, base, _dated(history), _dated(usable), int((~own).sum()))
 
     def beside(self, record: DoseRecord) -> tuple[pd.DataFrame, list[str]]:
         """Each recorded dose, with the means of the Shadow rows for which it stood, and notes."""
@@ -72,18 +68,29 @@ class Evidence:
         return paired.dropna().groupby("entry").mean(), notes
 
 
-def _model(backup: Backup) -> tuple[dict, Output]:
+def _base(backup: Backup) -> tuple[dict, Base]:
     settings, data = backup.settings, backup.files.get(store.table_file(backup.state["table"]))
-    if not (settings and data):
-        raise InputError("The board has no model to judge. Put one on it, and run it in Shadow.")
-    pump = settings["pumps"][COAGULANT]
     try:
-        outputs = {output.name: output for output in open_table(data).outputs}
+        outputs = {output.name: output for output in open_table(data).outputs} if data else {}
     except TableError:
         raise InputError("The board's model is damaged. Put it on the board again.") from None
-    if pump["follow"] != "model" or pump["output"] not in outputs:
+    pump = settings and settings["pumps"][COAGULANT]
+    if pump and pump["follow"] == "fixed":
         raise InputError("The coagulant pump follows no model, so there is none to judge.")
-    return settings, outputs[pump["output"]]
+    if not (settings and pump and (base := base_of(pump, outputs))):
+        raise InputError("The board has no model to judge. Put one on it, and run it in Shadow.")
+    return settings, base
+
+
+def _history_of_this_table(backup: Backup) -> Iterator[Row]:
+    """A model that was put back carries on with its trial."""
+    swaps = [row for row in timed_rows(backup, "events") if row.get("setting") == "model"]
+    moments = [(row["boot"], row["uptime_s"]) for row in swaps]
+    present = backup.state["table"] or None
+    tables = [row.get("old") or None for row in swaps] + [present]  # before each swap, and now
+    for row in timed_rows(backup, "history"):
+        if tables[bisect_left(moments, (row["boot"], row["uptime_s"]))] == present:
+            yield row
 
 
 def _frame(rows: list[dict], columns: list[str]) -> pd.DataFrame:

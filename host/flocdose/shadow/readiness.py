@@ -20,6 +20,7 @@ from flocdose.learn.scoring.splits import Splits
 from flocdose.learn.scoring.verdict import UNDERDOSE, Verdict
 from flocdose.ledger.calendar import Calendar
 from flocdose.shadow.evidence import FED, RECORDED, DoseRecord, Evidence
+from flocdose.wording import printable
 from flocdose.words import advice
 
 LEAST_DAYS = 14
@@ -33,7 +34,11 @@ TEXTS = {
     "ready with tests": "Ready for Auto, as long as jar tests go on as often as they have.",
     "not ready": "Not ready for Auto. Still missing:",
     "simulated": "These figures are from a simulator, and not from a plant.",
-    "span": "Days with this model: {days}, of which in Shadow: {shadow}. Jar tests: {tests}.",
+    "why": "It has seen enough days, jar tests and storms, did not underdose them, and its probes "
+    "worked.",
+    "model": "This judges the model {name}.",
+    "chart": "The board has no model, so this judges what it learned from its chart and jar tests.",
+    "span": "Days on trial: {days}, of which in Shadow: {shadow}. Jar tests: {tests}.",
     "other tests": "Jar tests from before this model, which are left out: {count}.",
     "no record": "The plant's own recorded dose was not compared.",
     "means": "In Shadow the board would have fed {board} mg/L on average, where the plant "
@@ -43,12 +48,14 @@ TEXTS = {
     "short record": "Times when the board's dose was under three quarters of the plant's: "
     "{count} of {rows}.",
     "short storms": "Of those in storms, the most turbid tenth: {count} of {rows}.",
-    "days": "More time: the model has seen {days} of the {least} days that a trial needs.",
+    "days": "More time: the board has seen {days} of the {least} days that a trial needs.",
     "tests": "More jar tests: there are {tests} of the {least} that a judgement needs.",
     "storm": "A storm: there are {tests} of the {least} jar tests needed on water of {ntu} NTU or "
     "more.",
     "underdoses": "A model that does not underdose. Train it again with these jar tests, put it on "
     "the board, and go on in Shadow.",
+    "underdoses untrained": "A dose that does not fall short. Go on in Shadow, and test whenever "
+    "the board asks. Raise its chart where the tests found more.",
     "unfit": "A model that follows the jar tests better than a fixed dose does. Go on through more "
     "kinds of water, or train it again with these tests.",
     "below record": "A reason why the plant feeds so much more than the board would. Check that "
@@ -107,7 +114,8 @@ class Readiness:
     def conclusion(self) -> Line:
         if self.missing:
             return Line("not ready")
-        return Line("ready" if self.jars and self.jars.level == "good" else "ready with tests")
+        alone = self.jars and self.jars.level == "good" and verdict.CORRECTED in self.jars.scores
+        return Line("ready" if alone else "ready with tests")
 
 
 def readiness(backup: Backup, record: DoseRecord | None = None) -> Readiness:
@@ -118,19 +126,21 @@ def readiness(backup: Backup, record: DoseRecord | None = None) -> Readiness:
         len(set(map(calendar.date_of, rows["time"])))
         for rows in (history, history[history["mode"] == SHADOW])
     )
+    has_model = evidence.base.name == "model"
     about = [Line("simulated")] * backup.simulated
+    about.append(Line("model", {"name": _model_name(backup)}) if has_model else Line("chart"))
     about.append(Line("span", {"days": days, "shadow": shadow_days, "tests": len(tests)}))
     if evidence.other_tests:
         about.append(Line("other tests", {"count": evidence.other_tests}))
 
     jars, shortfalls = _judge_tests(evidence), _shortfalls(tests)
     underdosing = list(_underdosing("short jars", tests, "corrected_mg_l", "dose"))
-    missing = list(_faults_at_tests(jars, len(shortfalls), len(tests)))
+    missing = list(_faults_at_tests(jars, len(shortfalls), len(tests), has_model))
     recorded, notes = None, list[str]()
     if record:
         pairs, notes = evidence.beside(record)
         pairs = pairs[pairs[RECORDED] > 0]
-        recorded = _judge_record(pairs, evidence.output.inputs)
+        recorded = _judge_record(pairs, evidence.base.inputs)
         underdosing += _underdosing("short record", pairs, FED, RECORDED)
         if len(pairs):
             means = {"board": f"{pairs[FED].mean():.3g}", "plant": f"{pairs[RECORDED].mean():.3g}"}
@@ -143,12 +153,19 @@ def readiness(backup: Backup, record: DoseRecord | None = None) -> Readiness:
         about.append(Line("no record"))
     missing += _uncovered(evidence, days)
     missing += [Line("call", {"alarm": name}) for name in backup.state.get("calls", ())]
+    about += [] if missing else [Line("why")]
     return Readiness(about, underdosing, shortfalls, jars, recorded, missing, notes)
+
+
+def _model_name(backup: Backup) -> str:
+    table_id = backup.state["table"]
+    name = backup.state.get("models", {}).get(table_id, [None])[0]
+    return f"{printable(name)} ({table_id})" if name else table_id
 
 
 def _judge_tests(evidence: Evidence) -> Verdict | None:
     """By what the board foresaw at each test, before it knew the result."""
-    tests, inputs = evidence.jar_tests, list(evidence.output.inputs)
+    tests, inputs = evidence.jar_tests, list(evidence.base.inputs)
     if len(tests) < LEAST_ROWS:
         return None
     time = (1000 * tests["time"].to_numpy()).astype("datetime64[ms]")
@@ -162,9 +179,12 @@ def _judge_tests(evidence: Evidence) -> Verdict | None:
         verdict.LINE: rivals[verdict.LINE],
         verdict.REPEATED: tests["last_mg_l"].fillna(rivals[verdict.FIXED][0]).to_numpy(),
     }
+    own_name = verdict.NAMES[verdict.MODEL]
+    if evidence.base.name == "chart":  # it is only where the board started
+        predicted[verdict.MODEL], own_name = predicted.pop(verdict.CORRECTED), verdict.LEARNED_NAME
     judged = verdict.judge(verdict.Trial(samples, predicted, DOSE_UNIT, True, "recorded"))
     # Its opening sentence says whether the model may dose, which the whole trial decides here.
-    return replace(judged, sentences=judged.sentences[1:])
+    return replace(judged, sentences=judged.sentences[1:], own_name=own_name)
 
 
 def _judge_record(pairs: pd.DataFrame, inputs: tuple[str, ...]) -> Verdict | None:
@@ -200,13 +220,15 @@ def _underdosing(key: str, rows: pd.DataFrame, given: str, needed: str) -> Itera
         yield Line("short storms", {"count": short[storms].sum(), "rows": storms.sum()})
 
 
-def _faults_at_tests(jars: Verdict | None, short: int, tests: int) -> Iterator[Line]:
+def _faults_at_tests(
+    jars: Verdict | None, short: int, tests: int, has_model: bool
+) -> Iterator[Line]:
     if not jars:
         return
     # Jar tests cannot make up for a model that falls short, since a storm arrives before its test.
     if short > MOST_SHORT * tests or _underdoses(jars):
-        yield Line("underdoses")
-    elif jars.level == "poor":
+        yield Line("underdoses" if has_model else "underdoses untrained")
+    elif jars.level == "poor" and has_model:
         yield Line("unfit")
 
 
@@ -227,9 +249,10 @@ def _uncovered(evidence: Evidence, days: int) -> Iterator[Line]:
 
 def _storm_ntu(evidence: Evidence) -> float | None:
     """Well above the usual water, but within reach of a source that has never had a storm."""
-    output = evidence.output
-    if "turbidity" not in output.inputs or evidence.history["turbidity"].isna().all():
+    base = evidence.base
+    if base.turbidity_at is None or (seen := evidence.history["turbidity"].dropna()).empty:
         return None
-    usual = float(evidence.history["turbidity"].median())
-    highest = output.highs[output.inputs.index("turbidity")]
+    usual, highest = float(seen.median()), base.highs[base.turbidity_at]
+    if base.name == "chart":  # which may be of the usual water alone
+        highest = max(highest, float(seen.max()))
     return float(f"{min(STORM_FACTOR * usual, sqrt(max(usual * highest, 0))):.2g}")

@@ -35,6 +35,7 @@ NAMES = {
     CORRECTED: "this model with jar tests",
     REPEATED: "repeating the last jar test",
 }
+LEARNED_NAME = "the learned dose"  # of a board that has no model
 ESTIMATE_NAMES = NAMES | {FIXED: "a fixed value", REPEATED: "repeating the last lab result"}
 ROWS = {
     "later": "on {rows} later rows, which it had not seen,",
@@ -109,12 +110,13 @@ class Verdict:
     scores: dict[str, Score]  # by the keys of NAMES
     unit: str
     is_dose: bool
+    own_name: str = NAMES[MODEL]
 
     def __str__(self) -> str:
         return " ".join(sentence.text() for sentence in self.sentences)
 
     def name(self, key: str) -> str:
-        return (NAMES if self.is_dose else ESTIMATE_NAMES)[key]
+        return self.own_name if key == MODEL else (NAMES if self.is_dose else ESTIMATE_NAMES)[key]
 
     def table(self) -> list[list[str]]:
         """The scores as text, under a row of headings."""
