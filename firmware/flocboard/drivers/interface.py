@@ -38,6 +38,9 @@ class Stream(Protocol):
 class Serial(Device, Stream, Protocol):
     """An RS-485 port. `write` returns when the last byte has left and the bus is free again."""
 
+    def is_quiet(self) -> bool:
+        """Whether the gap between two frames has passed since the last byte was read."""
+
 
 class I2C(Device, Protocol):
     """Each call raises OSError if nothing answers, or if the clock line is held for 2 ms."""

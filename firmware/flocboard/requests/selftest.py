@@ -109,7 +109,3 @@ _CHECKS: dict = {
     "hang": _hang,
     "reset_by_watchdog": lambda station: station.board.reset_by_watchdog,
 }
-
-
-def look_after_hang(station: "Station") -> None:
-    """Goes with its call in chip/loop.py."""
