@@ -7,10 +7,12 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from PIL import Image
 from playwright.sync_api import Browser, Page
 
 from flocdose.bench.plant.demo import demo_loop
@@ -65,6 +67,19 @@ def open_month(page: Page, url: str) -> None:
     page.wait_for_function(_SPANS, arg=DAYS)
 
 
+def photograph(browser: Browser, url: str, picture: Path) -> None:
+    """Three phones, side by side."""
+    views = (("/", ".gauge .band", "light"), ("/model", ".curve", "light"), ("/", ".why", "dark"))
+    whole = Image.new("RGB", (400 * len(views) - 10, 720), "white")
+    for at, (path, drawn, scheme) in enumerate(views):
+        with browser.new_page(viewport={"width": 390, "height": 720}, color_scheme=scheme) as page:  # type: ignore[arg-type]
+            page.goto(url + path)
+            page.locator(drawn).first.wait_for()
+            page.evaluate("document.fonts.ready")
+            whole.paste(Image.open(BytesIO(page.screenshot())), (400 * at, 0))
+    whole.save(picture, optimize=True)
+
+
 def pages(browser: Browser, folder: Path, picture: Path | None) -> None:
     start = time.perf_counter()
     with console_driver.console(folder, "--demo") as console:
@@ -72,8 +87,7 @@ def pages(browser: Browser, folder: Path, picture: Path | None) -> None:
         open_live(page := new_page(browser), console.url)
         show("the demo's first page", [time.perf_counter() - start])
         if picture:
-            page.wait_for_function(_SPANS, arg=0.9)
-            page.screenshot(path=picture)
+            photograph(browser, console.url, picture)
         cold = []
         for _ in range(RUNS):
             with new_page(browser) as fresh:
@@ -147,7 +161,7 @@ def main() -> None:
     parser.add_argument("--only", choices=("pages", "losses", "memory"))
     parser.add_argument("--days", type=int, default=DAYS, help="simulated, for the memory")
     parser.add_argument("--day-s", type=float, default=10, help="real seconds to a simulated day")
-    parser.add_argument("--picture", type=Path, help="save the live page as this PNG file")
+    parser.add_argument("--picture", type=Path, help="save the manual's picture as this PNG file")
     given = parser.parse_args()
     parts: dict[str, Callable[[Browser, Path], None]] = {
         "pages": partial(pages, picture=given.picture),

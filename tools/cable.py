@@ -1,4 +1,4 @@
-"""A loopback relay that a test or a benchmark can unplug, silence or move to another server."""
+"""A loopback relay that tests and benchmarks can unplug, silence, stall or plug in elsewhere."""
 
 import socket
 import threading
@@ -10,6 +10,8 @@ class Cable:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
         self.silent = False  # the sockets stay open, and nothing passes
+        self.stall_at: bytes | None = None  # what has these bytes waits, with all that follows it
+        self.flowing = threading.Event()
         self._target: int | None = None
         self._sockets: list[socket.socket] = []
         self._lock = threading.Lock()
@@ -18,6 +20,8 @@ class Cable:
     def plug(self, url: str) -> None:
         self.unplug()
         self.silent, self._target = False, int(url.rpartition(":")[2])
+        self.stall_at = None
+        self.flowing.set()
 
     def unplug(self) -> None:
         with self._lock:
@@ -54,6 +58,10 @@ class Cable:
     def _carry(self, source: socket.socket, sink: socket.socket) -> None:
         with suppress(OSError):
             while data := source.recv(65536):
+                if self.stall_at and self.stall_at in data:
+                    self.stall_at = None
+                    self.flowing.clear()
+                self.flowing.wait()
                 if not self.silent:
                     sink.sendall(data)
         _end(sink)

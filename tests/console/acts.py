@@ -28,6 +28,13 @@ def tap(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def on_screen(page, locator):
+    """Whether all of it can be seen without scrolling, between the bars at the top and bottom."""
+    top, place = page.locator("header").bounding_box(), locator.bounding_box()
+    bottom = page.locator("nav").bounding_box()["y"]
+    return top["height"] <= place["y"] and place["y"] + place["height"] <= bottom
+
+
 def choose(page, label, option):
     page.locator(".q-select", has=page.get_by_text(label, exact=True)).locator(
         ".q-field__control"

@@ -53,7 +53,7 @@ def visit(browser, console):
     logged = len(console.log.read_text())
 
     def open_page(path="/", url=console.url, **options):
-        contexts.append(browser.new_context(viewport={"width": 390, "height": 844}, **options))
+        contexts.append(browser.new_context(viewport={"width": 390, "height": 720}, **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(1000 * PATIENCE_S)
         page.on("pageerror", problems.append)
@@ -79,6 +79,9 @@ def _archived(console):
 class Plant:
     def __init__(self, server):
         self.url, self.rig = server.url, server.rig
+
+    def events(self, kind):
+        return [row for row in self.log("events") + self.log("changes") if row["event"] == kind]
 
     def request(self, verb, **arguments):
         with connect(self.url) as client:

@@ -1,6 +1,7 @@
 """The thread that shares the board's port."""
 
 import threading
+import time
 
 from flocdose.console import board as module
 from flocdose.jobs import changes
@@ -26,4 +27,16 @@ def test_an_upload_outlasts_polls_and_other_readers(sim, monkeypatch):
     reader.join()
     changes.carry_out(board.client(), change, print)
     assert board.client().status()["plant"] == "El Salto"
+    board.stop()
+
+
+def test_the_computers_time_is_offered_again_and_again(sim, monkeypatch):
+    monkeypatch.setattr(module, "POLL_S", 0.05)
+    monkeypatch.setattr(module, "OFFER_TIME_S", 0)
+    board = module.Board(sim().url, lambda _status: None)
+    board.start()
+    until(lambda: board.live)
+    board.client().request("time", time=int(time.time()) - 3 * 86400, sure=True)
+    until(lambda: board.status["time_offered"])
+    assert board.connections == 1
     board.stop()

@@ -5,10 +5,12 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from flocdose.jobs import changes
+from flocdose.jobs.confirming import confirmed
 from flocdose.link.client import connect
 from flocdose.link.updating import read_settings
 from flocdose.site import files
-from tests.console.acts import choose, download, go, tap, until, upload
+from tests.console.acts import choose, connected, download, go, tap, until, upload
 
 pytestmark = pytest.mark.browser
 
@@ -21,26 +23,83 @@ def fill(page, setting, text):
     page.locator(f'input[data-setting="{setting}"]').fill(text)
 
 
+def answer(page, **texts):
+    for key, text in texts.items():
+        page.locator(f'input[data-answer="{key}"]').fill(text)
+
+
+def test_the_first_run_ends_in_shadow_with_a_wiring_sheet_and_no_model(plant):
+    board, page = plant(blank=True)
+    go(page, "Set up the plant")
+    tap(page, "Check and send")
+    expect(page.locator(".q-field--error")).to_have_count(6)
+    page.locator('input[data-answer="settled_top"]').press_sequentially("20", delay=600)
+    answer(page, name="El Salto", flow="50", flow_top="120", turbidity="15", turbidity_top="1000")
+    answer(page, settled_limit="4", dose="18,5", pump_top="12", travel="90")
+    expect(page.locator('input[data-answer="most_dose"]')).to_have_attribute("placeholder", "74")
+    page.reload()
+    expect(page.locator('input[data-answer="settled_top"]')).to_have_value("20")
+    tap(page, "Check and send")
+    tap(page, "Make the change")
+    expect(page.get_by_text("The mode is Shadow.")).to_be_visible()
+    with connect(board.url) as client:
+        assert read_settings(client)["pumps"]["coagulant"]["dose_chart"] == [[15, 18.5]]
+    tap(page, "Make the wiring sheet")
+    assert "El Salto" in download(page, "Download it")[1].read_text()
+
+    go(page, "Now")
+    expect(page.locator(".why")).to_be_visible()
+    go(page, "Learning")
+    expect(page.locator(".curve")).to_be_visible()
+    tap(page, "Retrain")
+    expect(page.get_by_text("no jar tests yet")).to_be_visible()
+    assert board.status()["model"] is None
+
+
+def test_the_form_keeps_typing_through_anothers_change_and_forgets_what_was_undone(plant):
+    board, page = plant("/commissioning/site")
+    most = page.locator('input[data-setting="pumps.coagulant.max_mg_l"]')
+
+    def set_most(text):
+        with connect(board.url) as client:
+            change = changes.edit(client, {"pumps.coagulant.max_mg_l": text})
+            changes.carry_out(client, change, confirmed)
+
+    unfold(page, "Pump: Coagulant")
+    fill(page, "pumps.coagulant.fallback_mg_l", "27,5")
+    expect(page.get_by_text("not on the board yet")).to_be_visible()
+    set_most("55")
+    expect(most).to_have_value("55")
+    tap(page, "Check and send")
+    expect(page.get_by_role("dialog")).to_contain_text("27.5")
+    tap(page, "Make the change")
+    expect(page.get_by_text("read back and verified")).to_be_visible()
+    expect(page.get_by_text("not on the board yet")).to_be_hidden()
+
+    with connect(board.url) as client:
+        undo = changes.edit(client, {"pumps.coagulant.fallback_mg_l": "22"})
+        changes.carry_out(client, undo, confirmed)
+    page.reload()
+    unfold(page, "Pump: Coagulant")
+    expect(page.locator('input[data-setting="pumps.coagulant.fallback_mg_l"]')).to_have_value("22")
+    expect(most).to_have_value("55")
+
+
 def test_a_new_site_is_typed_in_us_units_and_survives_a_reload(plant):
     board, page = plant(blank=True)
-    go(page, "Commission the board")
-    go(page, "Change the site's settings")
+    go(page, "Set up the plant")
+    go(page, "Use the full form")
     choose(page, "Units", "US")
     tap(page, "Start a new site")
     tap(page, "Check and send")
-    expect(page.locator(".q-field--error")).to_contain_text("no safe default")
+    until(lambda: page.locator(".q-field--error").count() > 10)
     fill(page, "flow.nominal", "350")
     fill(page, "flow.at_20ma", "900")
-    for name, title, top in (
-        ("turbidity", "Turbidity", "1000"),
-        ("ph", "pH", "14"),
-        ("conductivity", "Conductivity", "1000"),
-    ):
-        unfold(page, f"Input: {title}")
+    for name, top in (("turbidity", "1000"), ("ph", "14"), ("conductivity", "1000")):
         fill(page, f"inputs.{name}.at_4ma", "0")
         fill(page, f"inputs.{name}.at_20ma", top)
-    unfold(page, "Pump: Coagulant")
-    choose(page, "basis", "dry")
+    expect(page.get_by_text("Such as 0.1 = 0.31701; 1 = 3.1701")).to_be_visible()
+    choose(page, "Dose is counted as", "Dry chemical")
     typed = {"min_mg_l": "5", "max_mg_l": "60", "fallback_mg_l": "25", "specific_gravity": "1,33"}
     for key, text in (typed | {"strength_percent": "48.5", "curve": "0.1 = 0.3; 1 = 3.2"}).items():
         fill(page, f"pumps.coagulant.{key}", text)
@@ -81,27 +140,63 @@ def test_a_probe_a_drive_and_a_pump_are_calibrated(plant):
     tap(page, "Calibrate: Coagulant: 4-20 mA output")
     for point, milliamps in ((1, "5.76"), (2, "18.56")):
         tap(page, f"Drive point {point} of 2")
-        page.get_by_label("What does the meter read?").fill(milliamps)
+        page.get_by_label("How many mA").fill(milliamps)
         tap(page, "Save")
-    expect(page.get_by_text("pumps.coagulant.duty_4ma: 0.1 \u2192 0.092")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_contain_text("0.092")
     tap(page, "Make the change")
     tap(page, "Yes, go ahead")
 
-    expect(page.get_by_text("4 mA = 0.092")).to_be_visible()
+    expect(page.get_by_text("4 mA at 9.2%")).to_be_visible()
     tap(page, "Calibrate: Coagulant")
-    for drawn in ("", "9", "18", "27"):
-        page.get_by_label("Length of the run").fill("10")
-        tap(page, "Run the pump")
-        page.get_by_label("How much did it draw?").fill(drawn)
-        tap(page, "Save")
+    page.get_by_label("Length of each run").fill("10")
+    tap(page, "Run at 100%")
+    until(lambda: board.events("drawdown")[2:])
+    expect(page.locator(".q-dialog .q-spinner")).to_be_hidden()
+    for field, drawn in zip(
+        page.get_by_label("Drawn at").all(), ("", "9", "1.8", "27"), strict=True
+    ):
+        field.fill(drawn)
+    tap(page, "Keep the calibration")
+    page.locator(".q-field--error input").fill("18")
+    tap(page, "Keep the calibration")
     expect(page.locator(".pair", has_text="162 mL/min at duty 1")).to_be_visible()
+
+
+def test_a_pump_test_ends_with_its_dialog_and_every_page_shows_what_is_left_running(plant, visit):
+    board, page = plant("/commissioning", speed=5, mode="off")
+    board.request("water", flow=0, run_permissive=False)
+    until(lambda: "no_flow" in board.status()["alarms"])
+    other = visit("/history")
+    for end in (lambda: page.keyboard.press("Escape"), page.reload):
+        tap(page, "Calibrate: Coagulant")
+        page.get_by_label("Length of each run").fill("600")
+        tap(page, "Run at 100%")
+        expect(other.get_by_text("A pump test is running")).to_be_visible()
+        end()
+        if end == page.reload:
+            tap(other, "Stop")
+        expect(other.get_by_text("A pump test is running")).to_be_hidden()
+        assert board.status()["duty"] == 0
+
+    connected(page)
+    tap(page, "Calibrate: pH")
+    tap(page, "Take the probe out of service")
+    page.get_by_label("Standard").fill("7")
+    tap(page, "Read it")
+    tap(page, "Give up")
+    expect(page.get_by_text("put it back in the water")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(other.get_by_text("pH: out of service")).to_be_visible()
+    tap(other, "It is back in the water")
+    until(lambda: board.status()["readings"]["ph"])
 
 
 def test_install_self_test_rehearsal_backup_and_restore(plant, tmp_path):
     board, page = plant("/commissioning", mode="off")
     tap(page, "Rehearse")
-    board.request("time", time=int(time.time()) + 7200)
+    board.request("time", time=int(time.time()) + 7200, sure=True)
     tap(page, "Set the board's clock")
+    tap(page, "The computer is right")
     until(lambda: board.status()["time"] < time.time() + 3600)
     tap(page, "Install the firmware")
     tap(page, "Start")
@@ -118,7 +213,7 @@ def test_install_self_test_rehearsal_backup_and_restore(plant, tmp_path):
     upload(page, "Restore a backup", backup)
     tap(page, "Start")
     tap(page, "Yes, go ahead")
-    expect(page.get_by_text("verified. Check its readings")).to_be_visible()
+    expect(page.get_by_text("verified. Check the readings")).to_be_visible()
     assert board.status()["readings"]["alkalinity"] != 70
     expect(page.locator(".note.good", has_text="Simulated: ")).to_be_visible()
 

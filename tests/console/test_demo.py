@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from flocdose.bench import simulated
 from flocdose.model import files
-from tests.console.acts import choose, download, go, tap, upload
+from tests.console.acts import choose, connected, download, go, tap, until, upload
 from tools import console_driver
 
 pytestmark = pytest.mark.browser
@@ -23,11 +23,22 @@ def rows_of(path):
     return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
 
 
+def test_it_shows_a_plant_with_no_records_being_learned_and_retrains_on_its_tests(visit):
+    page = visit()
+    expect(page.locator(".why")).to_contain_text("from jar tests")
+    expect(page.locator(".gauge").first).to_contain_text("Usual: ")
+    go(page, "Learning")
+    expect(page.get_by_text("The board has no model")).to_be_visible()
+    until(lambda: page.locator("circle.test").count() > 20)
+    tap(page, "Retrain")
+    expect(page.locator(".kept", has_text="jar-tests")).to_contain_text("fit to dose")
+
+
 def test_history_gives_trends_logs_the_months_report_and_the_shadow_verdict(visit, tmp_path):
     page = visit("/history")
     tap(page, "Month")
     expect(page.locator("canvas").first).to_be_visible()
-    expect(page.locator(".timed")).to_contain_text("jar test: ")
+    expect(page.locator(".timed")).to_contain_text("Jar test")
     name, path = download(page, "History")
     history = rows_of(path)
     assert name == "SIMULATED-history.csv"
@@ -46,7 +57,7 @@ def test_history_gives_trends_logs_the_months_report_and_the_shadow_verdict(visi
     assert opened.value.evaluate("origin") == "null"  # so it can ask the console for nothing
     opened.value.close()
 
-    tap(page, "Judge the model")
+    tap(page, "Judge it")
     expect(page.get_by_text("eady for Auto").last).to_be_visible()
     expect(page.get_by_text("recorded dose was not compared")).to_be_visible()
     (record := tmp_path / "fed.csv").write_text("Date,Alum dose\n2020-01-31 08:00,20\n")
@@ -76,11 +87,15 @@ def test_a_spreadsheet_becomes_the_model_that_doses(visit, tmp_path):
     choose(page, "The mg/L are of", "The product, as delivered")
     tap(page, "Train")
     expect(page.locator(".q-field--error")).to_contain_text("Give \u201cOrder of the dates\u201d")
-    choose(page, "Order of the dates", "Day first (dmy)")
+    choose(page, "Order of the dates", "Day first")
     choose(page, "Temperature", "Temp (C)")
     tap(page, "Train")
+    expect(page.get_by_role("button", name="Stop")).to_be_visible()
     page.reload()
-    expect(page.get_by_text("The model is fit to dose")).to_be_visible()
+    connected(page)
+    upload(page, "Upload a spreadsheet", junk)  # which must neither wait for it nor spoil it
+    expect(page.get_by_text("junk.csv is not a table")).to_be_visible()
+    expect(page.locator(".kept", has_text="Works log")).to_contain_text("The model is fit to dose")
     model = files.load(download(page, "Download the model")[1])
     assert [each.name for each in model.inputs] == [
         "turbidity",
@@ -90,11 +105,11 @@ def test_a_spreadsheet_becomes_the_model_that_doses(visit, tmp_path):
     ]
 
     tap(page, "Put it on the board")
-    expect(page.get_by_text("probes and pump will change")).to_be_visible()
+    expect(page.get_by_text("probes and pump change")).to_be_visible()
     page.get_by_role("button", name="Make the change").dblclick()
     tap(page, "Yes, go ahead")
-    expect(page.locator(".pair", has_text="Name")).to_contain_text("Works log")
+    expect(page.locator(".pair", has_text="On the board")).to_contain_text("Works log")
     expect(live.locator(".tiles")).to_contain_text("Temperature")
     expect(live.locator(".mode")).to_have_text("Auto")
-    go(live, "Model")
-    expect(live.locator(".pair", has_text="Name")).to_contain_text("Works log")
+    go(live, "Learning")
+    expect(live.locator(".pair", has_text="On the board")).to_contain_text("Works log")

@@ -5,24 +5,69 @@ import pytest
 from flocdose.bench.plant.demo import demo_site
 from flocdose.console.draft import Draft
 from flocdose.errors import InputError
+from flocdose.site import boards, guided
+
+ANSWERS = {"flow": "50", "flow_top": "120", "turbidity": "15", "turbidity_top": "1000"}
+ANSWERS |= {"dose": "20", "pump_top": "12", "travel": "90", "strokes": "180"}
+
+
+def scale(draft, path, key):
+    return draft.scale(path, next(each for each in draft.applying(path) if each.key == key))
 
 
 def test_a_site_passes_through_the_form_unchanged():
-    assert Draft(demo_site()).review()[0] == demo_site()
+    assert Draft.of(demo_site()).review()[0] == demo_site()
+
+
+@pytest.mark.parametrize("board", boards.names())
+def test_so_does_a_guided_site_for_each_board(board):
+    site = guided.site_from(ANSWERS | {"board": board})
+    assert Draft.of(site).review()[0] == site
 
 
 def test_a_us_site_is_shown_and_typed_in_its_own_units():
-    draft = Draft(demo_site())
+    draft = Draft.of(demo_site())
     draft.add("inputs.temperature", {"kind": "current", "at_20ma": 50})
-    assert draft.scale("pumps.coagulant", "curve") is None
+    assert scale(draft, "pumps.coagulant", "curve").unit == "mL/min"
     draft.sections["site"]["units"] = "us"
-    curve, top = (
-        draft.scale("pumps.coagulant", "curve"),
-        draft.scale("inputs.temperature", "at_20ma"),
-    )
-    assert (curve.label, curve.shown("0.1 = 63.0902; 1 = x")) == ("curve_gph", "0.1 = 1; 1 = x")
+    curve = scale(draft, "pumps.coagulant", "curve")
+    top = scale(draft, "inputs.temperature", "at_20ma")
+    assert (curve.unit, curve.shown("0.1 = 63.0902; 1 = x")) == ("gph", "0.1 = 1; 1 = x")
     assert (top.shown("50"), top.kept("32"), top.kept("")) == ("122", "0", "")
-    assert draft.scale("inputs.temperature", "spike_size").kept("9") == "5"
+    assert scale(draft, "inputs.temperature", "spike_size").kept("9") == "5"
+
+
+def test_long_times_are_not_in_seconds():
+    valid = scale(Draft.of(demo_site()), "inputs.alkalinity", "valid_s")
+    assert (valid.unit, valid.shown("604800"), valid.kept("2,5")) == ("days", "7", "216000")
+
+
+def test_typing_outlasts_anothers_change_and_does_not_undo_it():
+    site = demo_site()
+    draft = Draft.of(site)
+    draft.follow(site)
+    draft.sections["site"]["name"] = "El Salto"
+    draft.remove("pumps.coagulant.tank")
+    site["pumps"]["coagulant"]["max_mg_l"] = 55
+    draft.follow(site)
+    sent = draft.review()[0]
+    assert (sent["site"]["name"], sent["pumps"]["coagulant"]["max_mg_l"]) == ("El Salto", 55)
+    assert "tank" not in sent["pumps"]["coagulant"]
+    draft.follow(sent)
+    assert not draft.changed
+
+
+def test_every_blank_and_slip_is_reported_at_once():
+    draft = Draft.of(demo_site())
+    draft.sections["pumps.coagulant"] |= {"max_mg_l": "", "specific_gravity": "heavy"}
+    draft.sections["flow"]["nominal"] = ""
+    with pytest.raises(InputError) as error:
+        draft.review()
+    assert {each.field for each in error.value.faults} == {
+        "pumps.coagulant.max_mg_l",
+        "pumps.coagulant.specific_gravity",
+        "flow.nominal",
+    }
 
 
 @pytest.mark.parametrize(
@@ -30,7 +75,7 @@ def test_a_us_site_is_shown_and_typed_in_its_own_units():
     [("max_mg_l", ""), ("max_mg_l", "lots"), ("max_mg_l", "0,5"), ("curve", "0.1 = 0.1; 1 = 1")],
 )
 def test_an_error_names_its_setting(key, typed):
-    draft = Draft(demo_site())
+    draft = Draft.of(demo_site())
     draft.sections["pumps.coagulant"][key] = typed
     with pytest.raises(InputError) as error:
         draft.review()

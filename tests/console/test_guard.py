@@ -5,10 +5,12 @@ import socket
 from urllib.parse import urlencode, urlsplit
 
 import pytest
+from playwright.sync_api import expect
 
 from flocdose.console import network
 from flocdose.console.guard import UPLOAD_BYTES
 from flocdose.console.password import TRIES_EACH
+from tests.console.acts import connected, tap
 from tools import console_driver
 from tools.cable import Cable
 
@@ -102,6 +104,25 @@ def test_a_port_that_is_taken_is_a_clear_error(flocdose, tmp_path):
         number = taken.getsockname()[1]
         result = flocdose("console", "--demo", "--listen", number, "--folder", tmp_path, status=2)
     assert "another program has it" in result.err
+
+
+@pytest.mark.browser
+def test_signing_out_ends_the_other_tab_and_the_old_cookie(networked, browser):
+    with browser.new_context() as phone:
+        first, second = phone.new_page(), phone.new_page()
+        first.goto(networked.url)
+        first.get_by_label("Password").fill(PASSWORD)
+        tap(first, "Sign in")
+        connected(first)
+        second.goto(f"{networked.url}/notifications")
+        connected(second)
+        old = {"Cookie": "{name}={value}".format(**phone.cookies()[0])}
+        assert ask(networked, headers=old).status == 200
+        tap(first, "Sign out")
+        expect(first.get_by_label("Password")).to_be_visible()
+        assert ask(networked, headers=old).status == 401
+        second.get_by_role("button", name="Add someone").dispatch_event("click")
+        expect(second.get_by_label("Password")).to_be_visible()
 
 
 def test_on_the_network_everything_needs_the_password_and_guessing_ends(networked):

@@ -20,11 +20,11 @@ def test_it_guesses_the_raw_water_and_offers_names_that_the_reader_finds(tmp_pat
         "time": "Fecha",
         "clock": "Hora",
         "dose": "Dosis (mg/L as Al)",
-        "turbidity": "Turbiedad#1",
+        "turbidity": "Agua cruda Turbiedad",
         "ph": "pH",
     }
     assert found.basis == "metal"
-    assert found.columns["Turbiedad#2"] == "Sedimentada Turbiedad#2"
+    assert found.columns["Sedimentada Turbiedad"] == "Sedimentada Turbiedad"
     assert found.rows[0] == ["13/03/2024", "07:00", "413,5", "7,1", "1,2", "2,5"]
     assert read([path], {"turbidity": found.guesses["turbidity"]}).values["turbidity"][0] == 413.5
 
@@ -53,3 +53,10 @@ def test_a_file_with_no_table_is_one_clear_error(tmp_path, content):
     (path := tmp_path / "file.csv").write_bytes(content)
     with pytest.raises(InputError, match=r"file\.csv"):
         preview(path)
+
+
+def test_a_historians_tags_are_offered_as_columns(tmp_path):
+    tags = (("RawTurbidity", 40), ("RawPH", 7.1), ("AlumDose", 21))
+    rows = [f"2024-03-{day} 07:00,{tag},{value}" for day in range(10, 30) for tag, value in tags]
+    (path := tmp_path / "tags.csv").write_text("\n".join(["Time,Tag,Value", *rows]))
+    assert list(preview(path).columns) == ["Time", "RawTurbidity", "RawPH", "AlumDose"]

@@ -15,7 +15,8 @@ def command(
     context: typer.Context,
     port: Port = None,
     demo: Annotated[
-        bool, typer.Option("--demo", help="Run a simulated plant, with some weeks of history.")
+        bool,
+        typer.Option("--demo", help="Run a simulated plant that has been learning for some weeks."),
     ] = False,
     listen: Annotated[
         int | None,
@@ -42,6 +43,21 @@ def command(
             "Default: your data folder, or for the demo a temporary one.",
         ),
     ] = None,
+    mqtt: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="Publish the status to this broker: mqtt[s]://[USER@]HOST[:PORT]. "
+            "Its password is read from FLOCDOSE_MQTT_PASSWORD.",
+        ),
+    ] = None,
+    mqtt_ca: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The certificate that signed an mqtts broker's own."),
+    ] = None,
+    mqtt_id: Annotated[
+        str | None, typer.Option(metavar="ID", help="This plant's name in the broker's topics.")
+    ] = None,
     open_browser: Annotated[
         bool, typer.Option("--open", help="Open it in this computer's browser.")
     ] = False,
@@ -54,6 +70,13 @@ def command(
         raise InputError("--demo runs its own simulated board. Leave out --demo or --port.")
     if host_name and not network:
         raise InputError("--host-name is for the plant's network. Add --network, or leave it out.")
+    if (mqtt_ca or mqtt_id) and not mqtt:
+        raise InputError("--mqtt-ca and --mqtt-id are for a broker. Add --mqtt, or leave them out.")
+    broker = None
+    if mqtt:
+        from flocdose.console.mqtt import Broker
+
+        broker = Broker.parse(mqtt, mqtt_ca, mqtt_id)
     typed = _password() if network else None
 
     import signal
@@ -88,7 +111,7 @@ def command(
         if demo:
             from flocdose.console.demo import demo_console
 
-        console = demo_console(folder) if demo else Console(port, folder)
+        console = demo_console(folder, broker) if demo else Console(port, folder, broker)
         names = [*addressing.names(), *(host_name or ())] if network else []
         server.serve(console, listener, password, names)
 

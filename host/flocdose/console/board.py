@@ -12,17 +12,20 @@ from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
 
-from flocdose.console.words import later
 from flocdose.errors import InputError, LinkError
-from flocdose.link.client import Client, connect
+from flocdose.link.client import Client, computer_time, connect
 from flocdose.link.ports import find_port
+from flocdose.message import Message
 from flocdose.progress import Progress
 
 POLL_S = 1.0
+OFFER_TIME_S = 60  # a computer may learn the right time well after it has started
 STALE_S = 3.0  # pages look twice a second, so they show a silent board within 4 s
-_NOT_SENT = later("The board is not answering, so nothing was sent to it.")
-_OUTDATED = later("The board has older firmware. Install this one, under Commissioning.")
+NOT_SENT = Message("The board is not answering, so nothing was changed. Try again when it is back.")
+_OUTDATED = Message("The board has older firmware. Install this one, under Commissioning.")
 _log = logging.getLogger(__name__)
+
+Send = Callable[[str, dict], Any]  # makes one request, from its verb and arguments
 
 
 class Board:
@@ -32,7 +35,7 @@ class Board:
         self.connections = 0  # each may be to another board
         self.problem = ""  # why it cannot be reached
         self._port, self._on_status = port and find_port(port), on_status
-        self._heard_s = time.monotonic()
+        self._heard_s = self._offered_s = time.monotonic()
         self._client: Client | None = None
         self._errands: queue.SimpleQueue[tuple[Future, Callable[[], Any]]] = queue.SimpleQueue()
         self._uploading = threading.Lock()
@@ -53,11 +56,11 @@ class Board:
     def live(self) -> bool:
         return self._client is not None and bool(self.status) and self.silent_s < STALE_S
 
-    def client(self) -> Client:
+    def client(self) -> Shared:
         """A client for any other thread. Polls go on between its requests."""
         if not (connection := self._client):
-            raise LinkError(_NOT_SENT)
-        return _Shared(connection, partial(self._errand, self._ask, connection), self._uploading)
+            raise LinkError(NOT_SENT)
+        return Shared(connection, partial(self._turn, connection), self._uploading)
 
     @contextmanager
     def lent(self) -> Iterator[str]:
@@ -73,6 +76,9 @@ class Board:
         done: Future = Future()
         self._errands.put((done, lambda: function(*arguments)))
         return done.result()
+
+    def _turn(self, connection: Client, use: Callable[[Send], Any]) -> Any:
+        return self._errand(use, partial(self._ask, connection))
 
     def _serve(self) -> None:
         due_s = 0.0
@@ -95,6 +101,11 @@ class Board:
             if not self._client:
                 self._client = connect(self._port)
                 self.connections += 1
+            elif (
+                time.monotonic() >= self._offered_s + OFFER_TIME_S and not self._uploading.locked()
+            ):
+                self._offered_s = time.monotonic()
+                self._ask(self._client, "hello", {"time": computer_time()})
             self._ask(self._client, "status", {})
         except (LinkError, InputError) as error:
             self.problem = str(error)
@@ -105,7 +116,7 @@ class Board:
     def _ask(self, connection: Client, verb: str, arguments: dict) -> Any:
         # A change that waited through an outage must not reach the board when it comes back.
         if connection is not self._client:
-            raise LinkError(_NOT_SENT)
+            raise LinkError(NOT_SENT)
         try:
             reply = connection.request(verb, **arguments)
         except LinkError:
@@ -129,18 +140,19 @@ class Board:
                 client.close()
 
 
-class _Shared(Client):
+class Shared(Client):
     """The board drops an upload at any request but `status`. So reading its files waits for one
     to end, while a change such as Off goes first, and the upload must be made again.
     """
 
-    def __init__(self, connection: Client, ask: Callable, uploading: threading.Lock) -> None:
+    def __init__(self, connection: Client, turn: Callable, uploading: threading.Lock) -> None:
+        """`turn` runs a function of a `Send` on the board's thread, with the port to itself."""
         vars(self).update(vars(connection))  # all that it learned at its handshake
-        self._ask, self._uploading = ask, uploading
+        self._turn, self._uploading = turn, uploading
 
     def request(self, verb: str, /, **arguments: Any) -> Any:
-        with self._uploading if verb in ("list", "get") else nullcontext():
-            return self._ask(verb, arguments)
+        with self._uploading if verb in ("list", "get", "jars", "curve") else nullcontext():
+            return self._turn(lambda send: send(verb, arguments))
 
     def upload(self, name: str, data: bytes, progress: Progress | None = None) -> str:
         with self._uploading:

@@ -7,39 +7,44 @@ from pathlib import Path
 
 from flocdose.console.archive import Archive
 from flocdose.console.board import Board
-from flocdose.console.changes import Changes
 from flocdose.console.draft import Draft
 from flocdose.console.jobs import Job
+from flocdose.console.library import Library
+from flocdose.console.mqtt import Broker, Publisher
 from flocdose.console.notifier import Notifier
-from flocdose.console.trends import Trends
 from flocdose.console.worker import Worker
 
 _DOCUMENTS_KEPT = 8
-_STORED = ("plant", "units", "model", "configured", "mode")  # a change means new files
+_STORED = ("revision", "plant", "model", "configured", "mode")  # a change means new files
 
 
 class Console:
-    def __init__(self, port: str | None, folder: Path, demo: bool = False) -> None:
-        self.folder, self.demo = folder, demo
-        self.uploads = folder / "uploads"
+    def __init__(self, port: str | None, folder: Path, broker: Broker | None = None) -> None:
+        self.folder, self.uploads = folder, folder / "uploads"
+        self.demo = False  # whether its board is the demo's own
         self.board = Board(port, self._heard)
         self.archive = Archive(self.board, folder / "board.zip")
         self.notifier = Notifier(self.board, self.archive, folder / "recipients.json")
-        self.trends, self.changes = Trends(), Changes()
+        self.mqtt = Publisher(broker, self.board, self.archive, folder) if broker else None
+        self.library = Library(folder / "models")
         self.trainer, self.worker = Worker(), Worker()  # so that no report waits for a training
         self.jobs: defaultdict[str, Job] = defaultdict(Job)
         self.documents: dict[str, str] = {}
-        self.draft: tuple[dict | None, Draft] | None = None  # with the settings that it edits
+        # Typing that is not on the board yet, so that a reload or a lost connection loses none.
+        self.draft: Draft | None = None
+        self.answers: dict[str, str] = {}
         self._seen: tuple = ()
         self.staging = threading.Lock()  # the board takes one file at a time
 
     def start(self) -> None:
-        for part in (self.board, self.archive, self.notifier):
-            part.start()
+        for part in (self.board, self.archive, self.notifier, self.mqtt):
+            if part:
+                part.start()
 
     def stop(self) -> None:
-        for part in (self.notifier, self.archive, self.trainer, self.worker, self.board):
-            part.stop()
+        for part in (self.mqtt, self.notifier, self.archive, self.trainer, self.worker, self.board):
+            if part:
+                part.stop()
 
     def publish(self, html: str) -> str:
         """The address at which a report can be read, until newer ones take its place."""
@@ -50,7 +55,7 @@ class Console:
         return f"/documents/{key}"
 
     def _heard(self, status: dict) -> None:
-        self.trends.sample(status)
+        self.archive.sample(status)
         seen = self.board.connections, *status["readings"], *map(status.get, _STORED)
         if seen != self._seen:
             self._seen = seen

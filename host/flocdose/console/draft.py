@@ -11,56 +11,61 @@ from tzlocal import get_localzone_name
 from flocboard.quantities import DOSED_PH, PUMPS, QUANTITIES, SETTLED
 from flocdose.console.words import later
 from flocdose.errors import InputError
-from flocdose.site import boards, files, schema, template, us_units
-from flocdose.site.review import review
+from flocdose.message import flag
+from flocdose.site import boards, files, labels, review, schema, template, terminals, us_units
+from flocdose.site.faults import SiteError
+from flocdose.site.schema import Setting
 from flocdose.typed import number
 from flocdose.units import Units, figure
 
-_NEEDED = later("This has no safe default, so give it.")
-PAIRS = later("Write pairs such as 0.1 = 20; 1 = 200")
-_SOURCE = "the form"
+_PAIRS = later("Write pairs of numbers, with = in each pair and ; between them.")
+_CHOSEN = ("choice", "flag", "pin", "channel")  # the kinds that are picked, and not typed
 _DEGREES = {*us_units.READINGS, "spike_size", "low", "high"}
-
-
-class Setting(NamedTuple):
-    key: str
-    kind: str
-    bounds: Any
-    default: Any
-    when: tuple | None
+_TIME_UNITS = ((later("days"), 86400), ("h", 3600), ("min", 60))
+Sections = dict[str, dict[str, Any]]
 
 
 class Scale(NamedTuple):
     """A unit of that `size` and `zero`. In pairs, it is the unit of the second of each."""
 
-    label: str
-    size: float
+    unit: str
+    size: float = 1
     zero: float = 0
+    decimals: int = 9  # of what is kept
 
     def shown(self, text: str) -> str:
-        return _rescaled(text, lambda value: f"{(value - self.zero) / self.size:.5g}")
+        return self._rescaled(text, lambda value: f"{(value - self.zero) / self.size:.5g}")
 
     def kept(self, text: str) -> str:
-        return _rescaled(text, lambda value: f"{round(value * self.size + self.zero, 9):.6g}")
+        return self._rescaled(
+            text, lambda value: f"{round(value * self.size + self.zero, self.decimals):.7g}"
+        )
 
-
-def _rescaled(text: str, convert: Callable[[float], str]) -> str:
-    """What is no number stays as it is, for the check to refuse."""
-    parts = []
-    for part in text.split(";"):
-        duty, equals, last = part.rpartition("=")
-        with suppress(InputError):
-            last = " " * bool(equals) + figure(float(convert(number(last, ""))), 6)
-        parts.append(duty + equals + last)
-    return ";".join(parts)
+    def _rescaled(self, text: str, convert: Callable[[float], str]) -> str:
+        """What is no number stays as it is, for the check to refuse."""
+        if (self.size, self.zero) == (1, 0):
+            return text
+        parts = []
+        for part in text.split(";"):
+            duty, equals, last = part.rpartition("=")
+            with suppress(InputError):
+                last = " " * bool(equals) + figure(float(convert(number(last, ""))), 7)
+            parts.append(duty + equals + last)
+        return ";".join(parts)
 
 
 class Draft:
     def __init__(self, given: dict) -> None:
-        self.sections: dict[str, dict[str, Any]] = {}
+        self.sections: Sections = {}
+        self.base: Sections = {}  # the board's own, of which `sections` is an edit
         plain = {title: {} for title in _always()} | given  # type: ignore[var-annotated]
         for path, section in schema.sections(plain):
-            self.add(path, section)
+            if schema.title_of(path) in schema.SECTIONS:
+                self.add(path, section)
+
+    @classmethod
+    def of(cls, settings: dict) -> Self:
+        return cls(terminals.named(settings))
 
     @classmethod
     def new(cls, board: str, language: str, units: str) -> Self:
@@ -69,14 +74,33 @@ class Draft:
         text = template.plant_site(boards.load(board), template.PROBES, choices=choices)
         return cls(tomllib.loads(text))
 
+    @property
+    def changed(self) -> bool:
+        return self.sections != self.base
+
+    def follow(self, present: dict | None) -> None:
+        """Take on the board's new settings, and keep only what the person has changed."""
+        base = Draft.of(present).sections if present else {}
+        if base and self.base:
+            merged = {path: dict(values) for path, values in base.items()}
+            for path in self.base.keys() - self.sections.keys():
+                merged.pop(path, None)
+            for path, values in self.sections.items():
+                before = self.base.get(path, {})
+                if edits := {k: v for k, v in values.items() if k not in before or v != before[k]}:
+                    merged[path] = merged.get(path, values) | edits
+            self.sections = merged
+        self.base = base
+
     def copy(self) -> Self:
         return copy.deepcopy(self)
 
     def add(self, path: str, values: dict | None = None) -> None:
-        self.sections[path] = {
-            each.key: _typed(each, (values or {}).get(each.key, each.default))
-            for each in _settings_of(path)
-        }
+        """A choice starts at its default, since other settings depend on it. A number is blank."""
+        section = self.sections[path] = {}
+        for each in _settings_of(path):
+            default = schema.default_of(path, each, section) if each.kind in _CHOSEN else None
+            section[each.key] = _typed(each, (values or {}).get(each.key, default))
 
     def remove(self, path: str) -> None:
         self.sections = {
@@ -100,41 +124,67 @@ class Draft:
         return [path for path in (*paths, *schema.OPTIONAL) if path not in self.sections]
 
     def applying(self, path: str) -> list[Setting]:
-        """The settings that have a use, given the section's deciding ones."""
+        """The settings that have a use here, and that the board does not decide itself."""
+        board = boards.load(self.sections["site"]["board"])
         return [
-            each for each in _settings_of(path) if schema.applies(each.when, self.sections[path])
+            each
+            for each in _settings_of(path)
+            if schema.applies(each.when, self.sections[path])
+            and not terminals.is_decided_by(board, path, each.key)
         ]
 
-    def scale(self, path: str, key: str) -> Scale | None:
-        """How a site in US units sees a setting that is kept in a standard one."""
-        if self.sections["site"]["units"] != "us":
-            return None
-        if names := us_units.names_for(key):
-            return Scale(names[0], us_units.NAMES[names[0]][1])
-        unit = self.sections.get("inputs.temperature", {}).get("unit", "")
-        if path.endswith(".temperature") and key in _DEGREES and "F" not in unit.upper():
-            zero, one = (Units("us").read(degrees, "C", key) for degrees in (0, 1))
-            return Scale(f"{key} (\u00b0F)", one - zero, 0 if key == "spike_size" else zero)
-        return None
+    def options(self, path: str, key: str) -> dict[Any, str] | None:
+        site = _nested(self.sections)
+        if (options := labels.options(path, key, site)) and self.sections[path][key] is not None:
+            options.setdefault(value := self.sections[path][key], str(value))
+        return options
+
+    def scale(self, path: str, setting: Setting) -> Scale:
+        """How a person sees a setting that is kept in a standard unit, or in seconds."""
+        key, system = setting.key, self.sections["site"]["units"]
+        if key.endswith("_s") and isinstance(setting.default, int):
+            for unit, size in _TIME_UNITS:
+                if setting.default >= 2 * size:
+                    return Scale(unit, size, decimals=0)
+        unit = labels.unit(path, key, Units(system, self.sections["flow"]["unit"] or "m3/h"))
+        if system == "us" and (names := us_units.names_for(key)):
+            return Scale(unit, us_units.NAMES[names[0]][1])
+        if system == "us" and path.endswith(".temperature") and key in _DEGREES:
+            own = self.sections.get("inputs.temperature", {}).get("unit", "")
+            if "F" not in own.upper():
+                zero, one = (Units("us").read(degrees, "C", key) for degrees in (0, 1))
+                return Scale(unit, one - zero, 0 if key == "spike_size" else zero)
+        return Scale(unit)
 
     def review(self) -> tuple[dict, list[str]]:
-        """The checked settings and what they would do. An error's `field` is a setting's path."""
-        given: dict = {}
+        """The checked settings and what they would do, or a SiteError with every fault."""
+        given: Sections = {path: {} for path in self.sections}
+        faults = []
         for path, typed in self.sections.items():
-            section = given
-            for title in path.split("."):
-                section = section.setdefault(title, {})
             for each in self.applying(path):
-                place, text = f"{path}.{each.key}", typed[each.key]
-                if text is not None and str(text).strip():
-                    section[each.key] = _value(each, text, place)
-                elif each.default == schema.REQUIRED:
-                    raise InputError(_NEEDED, place)
+                if (text := typed[each.key]) is not None and str(text).strip():
+                    try:
+                        given[path][each.key] = _value(each, text, f"{path}.{each.key}")
+                    except InputError as fault:
+                        faults.append(fault)
         try:
-            settings = files.checked(given, _SOURCE)
-            return settings, review(settings, source=_SOURCE)
-        except InputError as error:
-            raise InputError(str(error).removeprefix(f"{_SOURCE}: "), error.field) from None
+            settings = files.checked(_nested(given), "", rules=review.faults)
+        except SiteError as error:
+            mistyped = {each.field for each in faults}
+            faults += [each for each in error.faults if each.field not in mistyped]
+        if faults:
+            raise SiteError(str(faults[0]), faults)
+        return settings, review.review(settings)
+
+
+def _nested(sections: Sections) -> dict:
+    site: dict = {}
+    for path, values in sections.items():
+        section = site
+        for title in path.split("."):
+            section = section.setdefault(title, {})
+        section |= values
+    return site
 
 
 def _always() -> list[str]:
@@ -143,13 +193,12 @@ def _always() -> list[str]:
 
 
 def _settings_of(path: str) -> Iterator[Setting]:
-    every = map(Setting._make, schema.SECTIONS[schema.title_of(path)])
-    return (each for each in every if each.key != "format")
+    return (each for each in schema.SECTIONS[schema.title_of(path)] if each.key != "format")
 
 
 def _typed(setting: Setting, value: Any) -> Any:
-    given = value not in (None, schema.REQUIRED, files.BLANK)
-    if setting.kind in ("choice", "flag"):
+    given = value not in (None, schema.REQUIRED, schema.BLANK)
+    if setting.kind in _CHOSEN:
         return value if given else None
     if setting.kind == "points" and given:
         return "; ".join(f"{x} = {y}" for x, y in value)
@@ -158,7 +207,7 @@ def _typed(setting: Setting, value: Any) -> Any:
 
 def _value(setting: Setting, typed: Any, place: str) -> Any:
     def read(text: str) -> float:
-        value = number(text, setting.key, place)
+        value = number(text, flag(place), place)
         return int(value) if value.is_integer() else value
 
     if setting.kind in ("number", "whole"):
@@ -166,6 +215,6 @@ def _value(setting: Setting, typed: Any, place: str) -> Any:
     if setting.kind == "points":
         pairs = [pair.split("=") for pair in typed.split(";") if pair.strip()]
         if any(len(pair) != 2 for pair in pairs):
-            raise InputError(PAIRS, place)
+            raise InputError(_PAIRS, place)
         return [[read(x), read(y)] for x, y in pairs]
     return typed.strip() if isinstance(typed, str) else typed

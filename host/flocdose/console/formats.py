@@ -1,11 +1,11 @@
 """Numbers in the plant's units, and times in its zone."""
 
-from datetime import datetime
+from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
-from babel.dates import format_datetime
+from babel.dates import format_date, format_datetime
 
-from flocdose.console.words import words_in
+from flocdose.message import worded
 from flocdose.units import Units, figure
 from flocdose.wording import duration
 from flocdose.words import advice
@@ -20,15 +20,22 @@ class Formats:
         self.zone = ZoneInfo(settings["site"].get("timezone", "UTC") if settings else "UTC")
 
     def unit(self, standard: str) -> str:
-        label = self.units.label(standard)
+        return self.sign(self.units.label(standard))
+
+    @staticmethod
+    def sign(label: str) -> str:
+        """A unit as it is printed, from how it is typed."""
         for plain, sign in _SIGNS.items():
             label = label.replace(plain, sign)
         return {"pH": "", "C": "\u00b0C", "F": "\u00b0F"}.get(label, label)
 
+    def figure(self, value: float | None, unit: str = "", digits: int = 3) -> str:
+        return NONE if value is None else figure(self.units.shown(value, unit), digits)
+
     def amount(self, value: float | None, unit: str = "", digits: int = 3) -> str:
         if value is None:
             return NONE
-        return f"{figure(self.units.shown(value, unit), digits)} {self.unit(unit)}".strip()
+        return f"{self.figure(value, unit, digits)} {self.unit(unit)}".strip()
 
     def moment(self, unix_s: float | None, pattern: str = "d MMM y, HH:mm") -> str:
         if unix_s is None:
@@ -36,12 +43,12 @@ class Formats:
         when = datetime.fromtimestamp(unix_s, self.zone)
         return format_datetime(when, pattern, self.zone, self.language)
 
+    def day(self, iso_date: str) -> str:
+        return format_date(date.fromisoformat(iso_date), "d MMM y", self.language)
+
     def duration(self, seconds: float) -> str:
-        count, unit = duration(round(seconds)).split()
-        _ = words_in(self.language)
-        return f"{count} {_('days') if unit == 'days' else unit}"
+        return worded(duration(round(seconds)), self.language)
 
     def alarm(self, name: str) -> str:
         """Its title, with the input or the pump that it is about."""
-        words = advice.words(name, self.language)
-        return f"{words.title} ({words.subject})" if words.subject else words.title
+        return advice.title_of(name, self.language)

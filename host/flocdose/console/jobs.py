@@ -12,36 +12,48 @@ from flocdose.progress import Progress
 class Job:
     def __init__(self) -> None:
         self.running, self.done = False, 0.0
-        self.version = 0  # rises when there is something new to show
+        self.version = 0  # rises with each run
         self.result: Any = None
         self.error: Exception | None = None
 
     def start(self, work: Callable[[Progress], Any]) -> None:
-        """Does nothing while the job is running, so a second tap starts no second run."""
+        """In another thread. A second tap, while it runs, starts no second run."""
+        if not self.running:
+            self.restart(work)
+
+    def restart(self, work: Callable[[Progress], Any]) -> None:
+        """For a new file or a new choice. It takes the place of a run under way, whose outcome is dropped."""
 
         def run() -> None:
+            result = error = None
             try:
-                self.run(work)
-            except Exception as error:
-                log_unexpected(error)
-                self.error, self.version = error, self.version + 1
+                result = work(self._progress)
+            except Exception as raised:
+                log_unexpected(error := raised)
+            if self.version == version:
+                self.result, self.error, self.running = result, error, False
 
-        if not self.running:
-            self.running = True
-            threading.Thread(target=run, name="job", daemon=True).start()
+        version = self._begin()
+        threading.Thread(target=run, name="job", daemon=True).start()
 
     def run(self, work: Callable[[Progress], Any]) -> None:
-        """In this thread, for a form that shows the error or asks the question itself."""
-        self.running, self.done = True, 0.0
-        self.forget()
+        """In this thread, for a form that shows a refusal or asks a question itself."""
+        self._begin()
         try:
-            self.result = work(lambda done: setattr(self, "done", done))
+            self.result = work(self._progress)
+        except LinkError as error:  # which must be seen even if the form has been closed
+            self.error = error
+            raise
         finally:
             self.running = False
 
-    def forget(self) -> None:
-        self.result = self.error = None
+    def _begin(self) -> int:
+        self.running, self.done, self.result, self.error = True, 0.0, None, None
         self.version += 1
+        return self.version
+
+    def _progress(self, done: float) -> None:
+        self.done = done
 
 
 def log_unexpected(error: Exception) -> None:

@@ -1,48 +1,36 @@
-"""The heavy jobs on models. Each runs in the worker, and returns what a page can show."""
+"""The heavy jobs on models and sites. Each runs in the worker, and returns what a page can show."""
 
 import math
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from flocboard.quantities import DOSE
-from flocdose.console.words import later
+from flocdose.console.labels import LABELS
+from flocdose.console.library import Library, Recipe
 from flocdose.errors import InputError
+from flocdose.language import LANGUAGES
+from flocdose.message import Message, worded
 from flocdose.progress import Progress
 
 if TYPE_CHECKING:
     from flocdose.bench.scenario import Outcome
     from flocdose.bench.trace import Candidate
     from flocdose.console.preview import Preview
-    from flocdose.learn.scoring.verdict import Verdict
+    from flocdose.jobs.backups import Backup
 
 
 SAMPLE = "simulated-records.csv"
 
 
 @dataclass(frozen=True)
-class Asked:
-    """The fields of a Source and of its Options, whose modules only the worker need load."""
+class Needs:
+    """What a site must have to run a model."""
 
-    source: dict[str, Any]
-    options: dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Offered:
-    """A model that could go on the board. One that came as a file has no verdict or report."""
-
-    path: Path
-    table: bytes
     ranges: dict[str, tuple[float, float]]
-    outputs: set[str]
     basis: str | None
     most_mg_l: float  # the highest dose at any corner of the ranges
-    verdict: "Verdict | None" = None
-    notes: tuple[str, ...] = ()
-    report: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,22 +55,49 @@ def sample_previewed(folder: Path, progress: Progress) -> tuple[Path, "Preview"]
     return previewed(path, "", progress)
 
 
-def trained(asked: Asked, folder: Path, progress: Progress) -> Offered:
+def trained(
+    recipe: Recipe, folder: Path, logs: "Backup | None", library: Library, progress: Progress
+) -> Path:
+    """Train on the recipe's sheets in `folder`, and on the jar tests in `logs`. Keeps the model."""
     from flocdose.learn.options import Options
     from flocdose.learn.sources import Source
     from flocdose.learn.training import train
+    from flocdose.logbook import exports
     from flocdose.model import files
+    from flocdose.records import ReadOptions
     from flocdose.report.training import training_report
 
-    source = Source(**asked.source)
-    training = train(source, Options(**asked.options), progress)
-    path = folder / f"{datetime.now():%Y%m%d-%H%M%S}" / f"{source.files[0].stem}.json"
-    files.save(training.model, path)
-    report, notes = training_report(training), tuple(training.notes)
-    return replace(opened(path, progress), verdict=training.verdict, notes=notes, report=report)
+    sheets = [folder / name for name in recipe.sheets]
+    tests = []
+    if logs and (rows := exports.stored_rows(logs, "jars")):
+        tests.append(folder / "jar-tests-on-the-board.csv")
+        tests[0].write_text(exports.csv_text(rows), encoding="utf-8")
+    if not sheets + tests:
+        raise InputError(Message("The board has no jar tests yet."))
+    source = Source([*sheets, *tests], reading=ReadOptions(**recipe.reading), **recipe.source)
+    training = train(source, Options(**recipe.options), progress)
+    files.save(training.model, path := folder / f"{recipe.name}.json")
+    said = {
+        language: {
+            "verdict": [sentence.text(language) for sentence in training.verdict.sentences],
+            "notes": [worded(text, language, LABELS) for text in training.notes],
+        }
+        for language in LANGUAGES
+    }
+    about = {"said": said, "level": training.verdict.level, "scores": training.verdict.table()}
+    return library.keep(path, about, recipe, training_report(training))
 
 
-def opened(path: Path, _progress: Progress) -> Offered:
+def opened(path: Path, library: Library, _progress: Progress) -> Path:
+    """Keep a model that was made elsewhere, if it can go on a board."""
+    from flocdose.compiler import compile_models
+    from flocdose.model import files
+
+    compile_models([files.load(path)])
+    return library.keep(path)
+
+
+def needs_of(path: Path) -> Needs:
     from flocdose.bench.trace import Candidate
 
     candidate = Candidate.load([path])
@@ -90,32 +105,40 @@ def opened(path: Path, _progress: Progress) -> Offered:
     corners = product(*candidate.ranges.values())
     doses = _doses(candidate, [dict(zip(candidate.ranges, each, strict=True)) for each in corners])
     most_mg_l = max((dose for dose in doses if not math.isnan(dose)), default=0)
-    basis = outputs[DOSE].basis if DOSE in outputs else None
-    return Offered(path, candidate.data, candidate.ranges, set(outputs), basis, most_mg_l)
+    return Needs(candidate.ranges, outputs[DOSE].basis if DOSE in outputs else None, most_mg_l)
 
 
 def compared(
-    tables: list[bytes], history: list[dict], jars: list[dict], _progress: Progress
+    path: Path, running: bytes, history: list[dict], jars: list[dict], _progress: Progress
 ) -> list[Doses]:
     from flocdose.bench.trace import Candidate
 
-    candidates = [Candidate("", table, {}) for table in tables]
+    candidates = [Candidate.load([path]), Candidate("", running, {})]
     if any(DOSE not in [output.name for output in each.table.outputs] for each in candidates):
-        raise InputError(later("Only models of the coagulant dose can be compared."))
+        raise InputError(Message("Only models of the coagulant dose can be compared."))
     return [Doses(_doses(each, history), _doses(each, jars)) for each in candidates]
 
 
-def rehearsed(settings: dict, table: bytes, progress: Progress) -> list[tuple[str, "Outcome"]]:
+def rehearsed(
+    settings: dict, table: bytes | None, progress: Progress
+) -> list[tuple[str, "Outcome"]]:
     """The title and the outcome of each scenario of the commissioning set."""
     from flocdose.bench import scenario, scenario_file
     from flocdose.bench.trace import Candidate
 
-    paths, candidate = sorted(scenario_file.SHIPPED.glob("*.toml")), Candidate("", table, {})
+    paths = sorted(scenario_file.SHIPPED.glob("*.toml"))
+    candidate = Candidate("", table, {})
     outcomes = []
     for each in map(scenario_file.load, paths):
         outcomes.append((each.title, scenario.run(each, candidate, settings, None)))
         progress(len(outcomes) / len(paths))
     return outcomes
+
+
+def wiring_sheet(settings: dict, language: str, _progress: Progress) -> str:
+    from flocdose.wiring_sheet import html
+
+    return html(settings, language)
 
 
 def _doses(candidate: "Candidate", waters: list[dict]) -> list[float]:

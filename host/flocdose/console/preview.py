@@ -6,12 +6,14 @@ from pathlib import Path
 
 from flocboard.quantities import DOSE
 from flocdose.errors import InputError
-from flocdose.records.cells import is_time, is_words
+from flocdose.message import Message
+from flocdose.records.cells import is_clock, is_time, is_words
 from flocdose.records.files import open_sheets
 from flocdose.records.files.sheets import Sheet
 from flocdose.records.options import ReadOptions
-from flocdose.records.tables.headings import Heading, key
+from flocdose.records.tables.headings import Heading, key, own_name
 from flocdose.records.tables.layout import Layout, find_layout, holds_values
+from flocdose.records.tables.tag_rows import as_columns
 from flocdose.records.units import stated_basis
 
 DATE, CLOCK = "time", "clock"  # the keys of `guesses` for a date, and a time of day apart from it
@@ -28,7 +30,6 @@ _SIGNS = {
 _DATES = ("date", "fecha")
 _RAW = r"raw|crud|brut|inlet|influent|intake|river|entrada"
 _TREATED = r"settl|filt|final|finish|treat|clarif|dosed|outlet|effluent|sedim|decant|tratad|salida"
-_CLOCK_ONLY = re.compile(r"\d{1,2}:\d\d(:\d\d)?( ?[ap]\.?m\.?)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -53,29 +54,29 @@ def preview(path: Path, sheet: str = "") -> Preview:
     ]
     if not (tables := [each for each in found if len(each.columns) > 1 and each.rows]):
         raise InputError(
-            f"{path} has no table with a row of column names above rows of numbers. Give a "
-            "spreadsheet or a CSV file that has one."
+            Message(
+                "{0} has no table with a row of column names above rows of numbers. Give a "
+                "spreadsheet or a CSV file that has one.",
+                path,
+            )
         )
     return max(tables, key=lambda each: len(each.guesses))
 
 
 def _layouts(sheet: Sheet) -> list[Layout]:
     """As it stands, and with its names down the side."""
-    layout = find_layout(sheet, [])
+    if layout := find_layout(sheet, []):
+        layout = as_columns(sheet, layout)
     turned = layout and sheet.whole and find_layout(sheet.transposed(layout.separator), [])
     return [each for each in (layout, turned) if each and any(map(is_words, each.names))]
 
 
 def _preview(tabs: list[str], tab: str, layout: Layout) -> Preview:
-    titles = layout.names[:MOST_COLUMNS]
-    places = {
-        f"{title}#{titles[: at + 1].count(title)}" if titles.count(title) > 1 else title: at
-        for at, title in enumerate(titles)
-        if title
-    }
+    named = (at for at, title in enumerate(layout.names[:MOST_COLUMNS]) if title)
+    places = {own_name(layout.headings, at): at for at in named}
     columns = {name: _label(name, layout.headings[at]) for name, at in places.items()}
     cells = {name: [cell for cell in layout.cells(at) if cell] for name, at in places.items()}
-    clocks = [n for n, own in cells.items() if own and all(map(_CLOCK_ONLY.fullmatch, own))]
+    clocks = [n for n, own in cells.items() if own and all(map(is_clock, own))]
     times = [n for n, own in cells.items() if 2 * sum(map(is_time, own)) > len(own)]
     times = times or [name for name in columns if _words(name) in _DATES]  # as serial numbers
     numbers = {
@@ -94,8 +95,10 @@ def _preview(tabs: list[str], tab: str, layout: Layout) -> Preview:
 
 
 def _label(name: str, heading: Heading) -> str:
+    """The name, with whatever else the rows above and below it say."""
     group = heading.group if heading.text else ""
-    return " ".join(filter(None, (group, name, *heading.below)))
+    above, *below = ("" if part in name else part for part in (group, *heading.below))
+    return " ".join(filter(None, (above, name, *below)))
 
 
 def _words(label: str) -> str:

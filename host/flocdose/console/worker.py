@@ -9,12 +9,12 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
-from flocdose.console.words import later
 from flocdose.errors import InputError
+from flocdose.message import Message
 from flocdose.progress import Progress
 
 _IDLE_S = 600  # then the process ends, and gives the numerical libraries' memory back
-_STOPPED = later("The job was stopped before it finished.")
+_STOPPED = Message("The job was stopped before it finished.")
 
 
 class Worker:

@@ -6,20 +6,15 @@ from typing import Any
 
 from nicegui import ui
 
+from flocdose.console.attempt import Attempt
 from flocdose.console.console import Console
 from flocdose.console.pages import swap
-from flocdose.console.pages.forms import (
-    Form,
-    Values,
-    board_button,
-    close_dialog,
-    finish,
-    open_dialog,
-)
+from flocdose.console.pages.dialogs import Dialog, finish
+from flocdose.console.pages.forms import Form, Values, board_button
 from flocdose.console.pages.parts import (
     _,
     box,
-    each_tick,
+    button,
     formats,
     hint,
     name_of,
@@ -28,230 +23,206 @@ from flocdose.console.pages.parts import (
     table,
     worded,
 )
-from flocdose.console.words import later
 from flocdose.errors import InputError
-from flocdose.jobs import calibrating
-from flocdose.jobs.confirming import Confirm
+from flocdose.jobs import calibrating, proving
+from flocdose.message import Message
 from flocdose.typed import number
+from flocdose.words import calibration as steps
 from flocdose.words.describing import unit_of
 
 _RUN_S, _METER_S = 60, 300
 
 
 def subjects(console: Console) -> None:
-    def draw(seen: tuple[dict | None, dict]) -> None:
-        settings, kept = seen
+    def draw(seen: tuple[dict | None, dict, list[str]]) -> None:
+        settings, kept, unproven = seen
         if not settings:
             hint(_("The board needs its settings first."))
             return
+        units = formats(console).units
+        for name in unproven:
+            subject = _("{name}: 4-20 mA input", name=name_of(name))
+            row(subject, _("It is not trusted until it has read a known current."), _prove, name)
         for name in calibrating.probes(settings):
-            described = calibrating.describe(name, kept.get(name), formats(console).units)
-            row(_title(name), worded(described), partial(_probe, console, name))
+            row(name_of(name), worded(steps.describe(name, kept.get(name), units)), _probe, name)
         for name, spec in calibrating.pumps(settings).items():
             if name in calibrating.loops(settings):
-                ends = f"4 mA = {spec['duty_4ma']:g}, 20 mA = {spec['duty_20ma']:g}"
-                row(_drive_title(name), ends, partial(_drive, console, name, spec))
-            described = calibrating.describe(name, kept.get(name), formats(console).units)
-            row(_title(name), worded(described), partial(_pump, console, name, spec))
+                ends = {"low": f"{spec['duty_4ma']:.1%}", "high": f"{spec['duty_20ma']:.1%}"}
+                state = _("4 mA at {low}, 20 mA at {high}", **ends)
+                row(_("{pump}: 4-20 mA output", pump=name_of(name)), state, _drive, name, spec)
+            described = worded(steps.describe(name, kept.get(name), units))
+            row(name_of(name), described, _pump, name, spec)
 
-    def row(title: str, state: str, guide: Callable[[], None]) -> None:
+    def row(subject: str, state: str, guide: Callable[..., None], *arguments: Any) -> None:
+        title = _("Calibrate: {name}", name=subject)
         with box("pair middle"):
             with box("stack tight grow"):
-                ui.label(title)
+                ui.label(subject)
                 hint(state)
-            made = board_button(console, _("Calibrate"), guide)
-            made.props["aria-label"] = _("Calibrate: {name}", name=title)
+            made = board_button(console, _("Calibrate"), partial(guide, console, title, *arguments))
+            made.props["aria-label"] = title
 
-    archive = console.archive
-    redrawn(
-        lambda: (archive.settings, archive.backup.state["calibrations"] if archive.backup else {}),
-        draw,
-        "",
-    )
+    def look() -> tuple[dict | None, dict, list[str]]:
+        backup = console.archive.backup
+        kept = backup.state["calibrations"] if backup else {}
+        return console.archive.settings, kept, console.board.status.get("unproven", [])
 
-
-def _title(name: str) -> str:
-    pump, standby, _rest = name.partition(".standby")
-    return _("{pump}: standby pump", pump=name_of(pump)) if standby else name_of(name)
+    redrawn(look, draw, "")
 
 
-def _drive_title(name: str) -> str:
-    return _("{pump}: 4-20 mA output", pump=_title(name))
+def _prove(console: Console, title: str, name: str) -> None:
+    def work(values: Values, attempt: Attempt) -> str:
+        return proving.prove(attempt.client, name, values["milliamps"])
+
+    with Dialog(console, title).step() as form:
+        ui.label(_("Make the transmitter send a known current, or measure the one that it sends."))
+        form.number("milliamps", _("The current"), "mA").props("autofocus")
+        with form.buttons():
+            form.action(_("Save"), work, lambda said: finish(worded(said)))
 
 
-def _probe(console: Console, name: str) -> None:
-    shown, unit, board = formats(console), unit_of(name), console.board
+def _probe(console: Console, title: str, name: str) -> None:
+    """Closing it leaves the probe out of service, as it may still be in a standard."""
+    shown, unit, dialog = formats(console), unit_of(name), Dialog(console, title)
     points: list[list] = []
     settling: list[float] = []
 
-    def begin() -> None:
-        form = Form(console)
-        with open_dialog(_("Calibrate: {name}", name=_title(name))):
-            ui.label(_("The board holds its dose while the probe is out of the water."))
-            with form.buttons():
-                form.action(
-                    _("Take the probe out of service"),
-                    lambda *_form: calibrating.hold(board.client(), name),
-                    lambda _seconds: standards(),
-                )
-
-    def read(values: Values, _confirm: Any) -> list:
+    def read(values: Values, attempt: Attempt) -> list:
         if len(points) == calibrating.MOST_STANDARDS:
-            raise InputError(later("That is enough standards."))
+            raise InputError(Message("That is enough standards."))
         try:
             return calibrating.read_standard(
-                board.client(), name, values["standard"], settling.append
+                attempt.client, name, values["standard"], settling.append
             )
         finally:
             settling.clear()
 
-    def keep(_values: Values, confirm: Confirm) -> str:
+    def keep(_values: Values, attempt: Attempt) -> str:
         if not points:
-            raise InputError(later("Read at least one standard first."))
-        return calibrating.keep(board.client(), name, points, confirm)
+            raise InputError(Message("Read at least one standard first."))
+        return calibrating.keep(attempt.client, name, points, attempt.confirm)
 
     def add(point: list) -> None:
         points.append(point)
         standards()
 
-    def standards() -> None:
-        def reading() -> str:
-            now = shown.amount(settling[-1], unit, 4) if settling else ""
-            return now and _("Waiting for it to settle: {reading}", reading=now)
+    def reading() -> str:
+        now = shown.amount(settling[-1], unit, 4) if settling else ""
+        return now and _("Waiting for it to settle: {reading}", reading=now)
 
-        form = Form(console)
-        with open_dialog(_("Calibrate: {name}", name=_title(name))):
-            ui.label(_("Use {standards}.", standards=worded(calibrating.standards_for(name))))
-            ui.label(_("Rinse the probe, put it in a standard, and give the standard's value."))
+    def standards() -> None:
+        with dialog.step() as form:
+            ui.label(f"{worded(steps.standards_for(name))} {worded(steps.PROBE_STANDARD)}")
             if points:
                 rows = [[shown.amount(each, unit, 4) for each in point[1::-1]] for point in points]
                 table([_("Standard"), _("Read, uncalibrated")], rows)
             form.number("standard", _("Standard"), shown.unit(unit))
-            state = hint("")
-            each_tick(lambda: state.set_text(reading()))
+            redrawn(reading, hint)
             with form.buttons(cancel=False):
-                form.action(_("Read it"), read, add)
-                form.action(_("Keep the calibration"), keep, put_back, f"calibrate {name}", False)
-                form.action(_("Give up"), lambda *_form: "", put_back, main=False)
+                form.action(_("Read it"), read, add, stoppable=True)
+                form.action(_("Keep the calibration"), keep, put_back, main=False)
+                button(_("Give up"), put_back)
 
-    def put_back(kept: str) -> None:
-        form = Form(console)
-        with open_dialog(_("Calibrate: {name}", name=_title(name))):
+    def put_back(kept: str = "") -> None:
+        with dialog.step() as form:
             if kept:
                 note(_("Kept: {calibration}", calibration=worded(kept)), "good")
-            ui.label(_("Rinse the probe and put it back in the water."))
+            ui.label(worded(steps.PROBE_BACK))
             with form.buttons(cancel=False):
                 form.action(
                     _("It is back in the water"),
-                    lambda *_form: calibrating.release(board.client(), name),
+                    lambda _values, attempt: calibrating.release(attempt.client, name),
                     lambda s: finish(_("It is trusted again in {time}.", time=shown.duration(s))),
                 )
 
-    if f"{name}.calibrating" in board.status["alarms"]:  # as after a reload
-        standards()
-    else:
-        begin()
-
-
-def _pump(console: Console, name: str, spec: dict) -> None:
-    board, duties = console.board, calibrating.drawdown_duties(spec)
-    points: list[list] = []
-    title = _("Calibrate: {name}", name=_title(name))
-
-    def step(at: int, seconds: str) -> None:
-        def run_pump(values: Values, _confirm: Any) -> int:
-            run_s = round(number(values["seconds"], "The length of a run", "seconds"))
-            calibrating.run_pump(board.client(), name, duties[at], run_s)
-            return run_s
-
-        def stop(*_form: Any) -> None:
-            calibrating.stop_pump(board.client())
-
-        form, stopping = Form(console), Form(console)
-        with open_dialog(title):
-            ui.label(
-                _(
-                    "Feed the pump from a measuring cylinder, against its usual back pressure, and "
-                    "lead what it gives to waste. Fill the cylinder and note its level."
-                )
-            )
-            ui.label(
-                _("Run {at} of {runs}: duty {duty}", at=at + 1, runs=len(duties), duty=duties[at])
-            )
-            form.number("seconds", _("Length of the run"), "s", seconds)
-            with form.buttons():
-                form.action(_("Run the pump"), run_pump, lambda s: measure(at, s))
-            with box("stack") as running, stopping.buttons(cancel=False):
-                stopping.action(_("Stop"), stop, lambda _none: None, main=False)
-            each_tick(
-                lambda: running.set_visibility("drawdown" in " ".join(board.status["alarms"]))
+    with dialog.step() as first:
+        ui.label(worded(steps.PROBE_BEGIN))
+        with first.buttons():
+            first.action(
+                _("Take the probe out of service"),
+                lambda _values, attempt: calibrating.hold(attempt.client, name),
+                lambda _seconds: standards(),
             )
 
-    def measure(at: int, run_s: int) -> None:
-        def work(values: Values, confirm: Confirm) -> tuple[list, str]:
-            drawn = values["drawn_ml"]
-            point = [calibrating.drawdown_point(duties[at], drawn, run_s)] if drawn else []
-            last = at + 1 == len(duties)
-            return point, calibrating.keep(
-                board.client(), name, points + point, confirm
-            ) if last else ""
 
-        def done(result: tuple[list, str]) -> None:
-            points.extend(result[0])
-            if result[1]:
-                finish(_("Kept: {calibration}", calibration=worded(result[1])))
-            else:
-                step(at + 1, str(run_s))
+def _pump(console: Console, title: str, name: str, spec: dict) -> None:
+    """Any run can be made again, and any volume typed again, until the curve is kept."""
+    duties = calibrating.drawdown_duties(spec)
+    lengths: set[int] = set()  # of the runs so far
 
+    def length(values: Values) -> int:
+        seconds = round(number(values["seconds"], Message("The length of a run"), "seconds"))
+        if lengths - {seconds}:
+            raise InputError(Message("Every run must be as long as the first."), "seconds")
+        return seconds
+
+    def run(duty: float, values: Values, attempt: Attempt) -> None:
+        calibrating.run_pump(attempt.client, name, duty, seconds := length(values))
+        lengths.add(seconds)
+
+    def keep(values: Values, attempt: Attempt) -> str:
+        drawn = [values[f"drawn_ml.{at}"] for at in range(len(duties))]
+        points = calibrating.pump_curve(duties, drawn, length(values))
+        return calibrating.keep(attempt.client, name, points, attempt.confirm)
+
+    with Dialog(console, title, calibrating.stop_pump).step() as form:
+        ui.label(worded(steps.PUMP_BEGIN))
+        hint(f"{worded(steps.PUMP_RUN)} {worded(steps.PUMP_MEASURE)}")
+        form.number("seconds", _("Length of each run"), "s", str(_RUN_S))
+        with box("run"):
+            for at, duty in enumerate(duties):
+                share = f"{100 * duty:.3g}%"
+                label = _("Run at {share}", share=share)
+                form.action(label, partial(run, duty), main=False, stoppable=True)
+                form.number(f"drawn_ml.{at}", _("Drawn at {share}", share=share), "mL")
+        redrawn(lambda: bool(console.board.status.get("drawdown")), partial(_stop_button, console))
+        with form.buttons():
+            form.action(
+                _("Keep the calibration"),
+                keep,
+                lambda kept: finish(_("Kept: {calibration}", calibration=worded(kept))),
+            )
+
+
+def _stop_button(console: Console, running: bool) -> None:
+    if running:
         form = Form(console)
-        with open_dialog(title):
-            help = _("Leave it empty if the pump stalled.")
-            form.number("drawn_ml", _("How much did it draw?"), "mL", help=help).props("autofocus")
-            with form.buttons():
-                form.action(_("Save"), work, done, f"calibrate {name}")
-
-    step(0, str(_RUN_S))
+        with form.buttons():
+            form.action(_("Stop the pump"), lambda _values, a: calibrating.stop_pump(a.client))
 
 
-def _drive(console: Console, name: str, spec: dict) -> None:
-    board, duties = console.board, calibrating.loop_duties(spec)
+def _drive(console: Console, title: str, name: str, spec: dict) -> None:
+    duties, dialog = calibrating.loop_duties(spec), Dialog(console, title, calibrating.stop_pump)
     points: list[list[float]] = []
-    title = _("Calibrate: {name}", name=_drive_title(name))
+
+    def start(_values: Values, attempt: Attempt) -> None:
+        calibrating.start_pump(attempt.client, name, duties[len(points)], _METER_S, raw=True)
+
+    def read(values: Values, attempt: Attempt) -> float:
+        milliamps = number(values["points"], Message("The current"), "points")
+        if not calibrating.stop_pump(attempt.client):
+            raise InputError(Message("The output had stopped by then. Cancel, and start again."))
+        return milliamps
 
     def begin() -> None:
-        def start(*_form: Any) -> None:
-            calibrating.start_pump(board.client(), name, duties[len(points)], _METER_S, raw=True)
-
-        form = Form(console)
-        with open_dialog(title):
-            ui.label(_("Disconnect the pump, and put a milliammeter in its place."))
+        with dialog.step() as form:
+            ui.label(worded(steps.LOOP_BEGIN))
             with form.buttons():
                 label = _("Drive point {at} of 2", at=len(points) + 1)
-                form.action(label, start, lambda _none: measure())
+                form.action(label, start, lambda _none: measure(), stoppable=True)
 
     def measure() -> None:
-        def read(values: Values, _confirm: Any) -> float:
-            milliamps = number(values["points"], "The current", "points")
-            if not calibrating.stop_pump(board.client()):
-                raise InputError(later("The output had stopped by then. Give up, and start again."))
-            return milliamps
-
-        def stop(*_form: Any) -> None:
-            calibrating.stop_pump(board.client())
-
-        form = Form(console)
-        with open_dialog(title):
-            form.number("points", _("What does the meter read?"), "mA").props("autofocus")
-            with form.buttons(cancel=False):
+        with dialog.step() as form:
+            form.number("points", worded(steps.LOOP_MEASURE), "").props("autofocus")
+            with form.buttons():
                 form.action(_("Save"), read, add)
-                form.action(_("Give up"), stop, lambda _none: close_dialog(), main=False)
 
-    async def add(milliamps: float) -> None:
+    def add(milliamps: float) -> None:
         points.append([duties[len(points)], milliamps])
         if len(points) < len(duties):
             begin()
         else:
-            await swap.offer(
+            swap.offer(
                 console, title, lambda client, _done: calibrating.loop_change(client, name, points)
             )
 

@@ -11,7 +11,9 @@ from flocdose.console.formats import Formats
 from flocdose.console.pages.parts import _, box, formats, hint, name_of
 from flocdose.words.describing import unit_of
 
-_LINE, _SECOND_LINE = "#3d4852", "#8a949c"
+_SOFT = {":stroke": "() => themed('--soft')"}
+_RULED = {":stroke": "() => themed('--line')", "width": 1}
+_AXIS = _SOFT | {"grid": _RULED, "ticks": _RULED}
 
 
 def quantities(console: Console) -> dict[str, tuple[str, str]]:
@@ -40,8 +42,7 @@ class Charts:
                     self._charts[column] = ui.uplot(_options(self._formats), [[], []]), unit
 
     def show(self, start_s: float, end_s: float) -> None:
-        console, shown = self._console, self._formats.units.shown
-        rows = console.trends.rows(console.archive.rows["history"], start_s, end_s)
+        rows, shown = self._console.archive.trend(start_s, end_s), self._formats.units.shown
         self._empty.set_visibility(not (rows and self._charts))
         self._area.set_visibility(bool(rows))
         rows = [{"time": start_s - 1}, *rows, {"time": end_s + 1}]  # the axis spans all of it
@@ -56,7 +57,7 @@ def two_lines(
     console: Console, times: list[float], solid: list[float], dashed: list[float]
 ) -> None:
     options = _options(formats(console))
-    options["series"].append(options["series"][1] | {"stroke": _SECOND_LINE, "dash": [6, 4]})
+    options["series"].append(options["series"][1] | _SOFT | {"dash": [6, 4]})
     lines = [
         tuple(None if math.isnan(value) else value for value in each) for each in (solid, dashed)
     ]
@@ -72,11 +73,15 @@ def _options(formats: Formats) -> dict:
         "cursor": {"y": False, "sync": {"key": "trends"}},
         "scales": {"y": {":range": "calmRange"}},
         "axes": [
-            {":values": ticks, "space": 60, "size": 28},
-            {":values": "(chart, ticks) => ticks.map(figure)", "size": 48, "space": 24},
+            _AXIS | {":values": ticks, "space": 60, "size": 28},
+            _AXIS | {":values": "(chart, ticks) => ticks.map(figure)", "size": 48, "space": 24},
         ],
         "series": [
             {":value": f"(chart, at) => at == null ? '' : {label}"},
-            {"stroke": _LINE, "width": 1.5, ":value": "(chart, value) => figure(value)"},
+            {
+                ":stroke": "() => themed('--ink')",
+                "width": 1.5,
+                ":value": "(chart, value) => figure(value)",
+            },
         ],
     }

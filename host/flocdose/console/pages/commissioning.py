@@ -11,38 +11,35 @@ from nicegui import ui
 from flocboard import VERSION
 from flocboard.storage.store import table_file
 from flocdose.console import models
+from flocdose.console.attempt import Attempt
 from flocdose.console.console import Console
-from flocdose.console.pages import calibration, swap
-from flocdose.console.pages.files import download, upload_button
-from flocdose.console.pages.forms import (
-    Form,
-    Values,
-    board_button,
-    close_dialog,
-    finish,
-    open_dialog,
-)
+from flocdose.console.pages import calibration, entries
+from flocdose.console.pages.dialogs import dialog, finish
+from flocdose.console.pages.files import download, upload_button, wiring_sheet_button
+from flocdose.console.pages.forms import Form, board_button
 from flocdose.console.pages.parts import (
     _,
     box,
     button,
     card,
-    formats,
+    fold,
     hint,
+    link_button,
+    name_of,
     note,
-    pair,
     redrawn,
     shown_while,
     table,
     worded,
 )
-from flocdose.console.pages.progress import bar, followed
+from flocdose.console.pages.progress import bar, dated, followed, while_it_holds
 from flocdose.console.words import later
 from flocdose.errors import InputError
 from flocdose.installer import install
-from flocdose.jobs import backups, operating, selftest
+from flocdose.jobs import backups, probes, selftest
 from flocdose.jobs.confirming import Confirm
 from flocdose.link.client import connect
+from flocdose.message import Message
 from flocdose.progress import Progress
 
 _OUTCOMES = {
@@ -58,10 +55,17 @@ def page(console: Console) -> None:
             _firmware(console)
         with card(_("2. The site")):
             hint(_("The plant's probes, pumps, chemical and dose limits."))
-            button(_("Change the site's settings"), icon="tune").props("href=/commissioning/site")
-            _clock(console)
+            with box("inline-row"):
+                link_button(_("Set up the plant"), "/commissioning/start", "checklist")
+                link_button(_("Change the site's settings"), "/commissioning/site", "tune")
+            wiring_sheet_button(console)
+            entries.clocks(console)
+            board_button(console, _("Set the board's clock"), lambda: entries.clock(console))
         with card(_("3. Self-test")):
             _self_test(console)
+            shown_while(
+                lambda: "probe_bus" in (console.archive.settings or ()), lambda: _bus(console)
+            )
         with card(_("4. Rehearsal")):
             _rehearsal(console)
         with card(_("5. Calibration")):
@@ -79,15 +83,20 @@ def _with_port(
 ) -> None:
     """A dialog for a job that restarts the board, and so needs the port to itself."""
 
-    def run(_values: Values, confirm: Confirm) -> None:
+    def run(_values: Any, attempt: Attempt) -> None:
         with console.staging, console.board.lent() as port:
-            job.run(partial(work, port, confirm))
+            attempt.begin()
+            try:
+                job.run(partial(work, port, attempt.confirm))
+            except InputError:
+                attempt.sent = False
+                raise
 
-    form, job = Form(console), console.jobs[name]
-    with open_dialog(title):
+    job = console.jobs[name]
+    with dialog(console, title) as form:
         ui.label(text)
         with form.buttons():
-            form.action(_("Start"), run, lambda _none: close_dialog(), swap.SUBJECT)
+            form.action(_("Start"), run, lambda _none: finish())
         shown_while(lambda: job.running, lambda: bar(title, lambda: job.done))
 
 
@@ -104,27 +113,6 @@ def _firmware(console: Console) -> None:
     text = _("The board keeps its settings, model and logs. Its pumps stop meanwhile.")
     button(title, lambda: _with_port(console, "install", title, text, work), "memory")
     followed(console.jobs["install"], title, done)
-
-
-def _clock(console: Console) -> None:
-    def times() -> list[str]:
-        board = console.board
-        return [
-            formats(console).moment(at_s)
-            for at_s in (board.status["time"] if board.live else None, time.time())
-        ]
-
-    def draw(seen: list[str]) -> None:
-        pair(_("The board's clock"), seen[0])
-        pair(_("This computer's clock"), seen[1])
-
-    def work(*_form: Any) -> None:
-        operating.set_clock(console.board.client())
-
-    form = Form(console)
-    redrawn(times, draw, "")
-    with form.buttons(cancel=False):
-        form.action(_("Set the board's clock"), work, lambda _none: finish(_("Done.")), main=False)
 
 
 def _self_test(console: Console) -> None:
@@ -148,19 +136,39 @@ def _self_test(console: Console) -> None:
 
     title = _("Run the self-test")
     hint(_("Proves the board's memory, inputs, outputs and watchdog."))
-    text = _("It needs the mode Off, and the pumps disconnected.")
+    text = _("It needs the mode Off. It restarts the board.")
     board_button(
         console, title, lambda: _with_port(console, "test", title, text, work), "fact_check"
     )
     followed(console.jobs["test"], title, done)
 
 
+def _bus(console: Console) -> None:
+    def work(progress: Progress) -> list[probes.Answer]:
+        return probes.survey(console.board.client(), progress)
+
+    def done(answers: list[probes.Answer]) -> None:
+        rows = [
+            (each.address, each.device or "", name_of(each.name or ""), worded(each.text))
+            for each in answers
+        ]
+        table([_("Address"), _("Instrument"), _("Measurement"), _("Result")], rows).props(
+            "wrap-cells"
+        )
+        if not all(each.ok for each in answers):
+            note(_("Some of these need attention."), "caution")
+
+    job, title = console.jobs["probe bus"], _("See what answers on the probe bus")
+    board_button(console, title, lambda: job.start(dated(console, work)), "cable")
+    followed(job, _("Asking"), while_it_holds(console, done))
+
+
 def _rehearsal(console: Console) -> None:
     def work(progress: Progress) -> list:
         backup = console.archive.latest()
+        if not backup.settings:
+            raise InputError(Message("The board needs its settings first."))
         running = backup.files.get(table_file(backup.state["table"] or ""))
-        if not (backup.settings and running):
-            raise InputError(later("The board needs its settings and a model first."))
         return console.worker.run(models.rehearsed, backup.settings, running, progress=progress)
 
     def done(outcomes: list) -> None:
@@ -170,7 +178,7 @@ def _rehearsal(console: Console) -> None:
         note(text, "alarm" if failed else "good")
         for title, outcome in failed:
             note("\n".join([_(title), *outcome.failures]), "alarm")
-        with ui.expansion(_("Every scenario")):
+        with fold(_("Every scenario")):
             rows = [(_(title), result(outcome)) for title, outcome in outcomes]
             table([_("Check"), _("Result")], rows).props("wrap-cells")
 
@@ -181,8 +189,8 @@ def _rehearsal(console: Console) -> None:
 
     job = console.jobs["rehearsal"]
     hint(_("Tries faults on a simulated copy of this site and model. The board is not touched."))
-    button(_("Rehearse"), lambda: job.start(work), "play_arrow")
-    followed(job, _("Rehearse"), done)
+    button(_("Rehearse"), lambda: job.start(dated(console, work)), "play_arrow")
+    followed(job, _("Rehearse"), while_it_holds(console, done))
 
 
 def _backup(console: Console) -> None:
@@ -202,7 +210,7 @@ def _backup(console: Console) -> None:
 
     def done(name: str) -> None:
         note(
-            _("The board holds {file}, verified. Check its readings before Auto.", file=name),
+            _("{file} was restored, and verified. Check the readings before Auto.", file=name),
             "good",
         )
 
@@ -213,7 +221,7 @@ def _backup(console: Console) -> None:
 
     hint(_("One file with the settings, models, calibrations and logs, for a spare board."))
     form = Form(console)
-    with form.buttons(cancel=False):
+    with form.buttons():
         made = form.action(_("Download a backup"), take, lambda file: download(*file), main=False)
         made.props("icon=download")
         upload_button(console, _("Restore a backup"), "backup", restore)

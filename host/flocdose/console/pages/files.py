@@ -10,9 +10,12 @@ from typing import Any
 from nicegui import context, ui
 from nicegui.events import UploadEventArguments
 
+from flocdose.console import models
 from flocdose.console.console import Console
 from flocdose.console.guard import UPLOAD_BYTES
-from flocdose.console.pages.parts import _, box, button, note
+from flocdose.console.pages.forms import Form
+from flocdose.console.pages.parts import _, box, button, language, link_button, note, redrawn
+from flocdose.progress import silent
 
 
 def upload_button(
@@ -55,7 +58,32 @@ def download(content: str | bytes, name: str, simulated: bool = False) -> None:
 
 
 def report_buttons(console: Console, html: str, name: str, simulated: bool = False) -> None:
-    button(_("Open the report"), icon="open_in_new").props(
-        f"href={console.publish(html)} target=_blank"
+    _document_buttons(
+        console, html, _("Open the report"), _("Download the report"), name, simulated
     )
-    button(_("Download the report"), lambda: download(html, name, simulated), "download")
+
+
+def _document_buttons(
+    console: Console, html: str, opens: str, saves: str, name: str, simulated: bool = False
+) -> None:
+    link_button(opens, console.publish(html), "open_in_new").props("target=_blank")
+    button(saves, lambda: download(html, name, simulated), "download")
+
+
+def wiring_sheet_button(console: Console) -> None:
+    def draw(settings: dict | None) -> None:
+        def make(*_form: Any) -> str:
+            return console.worker.run(models.wiring_sheet, settings, tongue, progress=silent)
+
+        def offer(html: str) -> None:
+            with made.clear():
+                _document_buttons(
+                    console, html, _("Open the wiring sheet"), _("Download it"), "wiring.html"
+                )
+
+        if settings:
+            form, tongue = Form(console), language()
+            with box("inline-row") as made, form.buttons():
+                form.action(_("Make the wiring sheet"), make, offer, main=False)
+
+    redrawn(lambda: console.archive.settings, draw)

@@ -1,48 +1,29 @@
 """Forms: fields, a job that takes their values once, and its refusal beside the field at fault."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from inspect import iscoroutine
-from itertools import count
 from typing import Any
 
 from nicegui import context, run, ui
 
-from flocdose.console.changes import Overtaken
+from flocdose.console.attempt import Attempt, Cancelled
 from flocdose.console.console import Console
 from flocdose.console.jobs import log_unexpected
-from flocdose.console.pages.parts import _, box, button, card, each_tick, note, worded
-from flocdose.console.refusals import flags_in
-from flocdose.jobs.confirming import Confirm, unconfirmed
+from flocdose.console.pages.parts import _, box, button, each_tick, hint, note, worded
 from flocdose.link.client import NeedsConfirming
+from flocdose.message import controls_in
 
 Values = dict[str, Any]
-Work = Callable[[Values, Confirm], Any]  # runs in another thread
-
-
-def open_dialog(title: str) -> ui.element:
-    """Returns its body. A page has one dialog, so a double tap cannot open two."""
-    storage = context.client.storage
-    if "dialog" not in storage:
-        with context.client.content:
-            storage["dialog"] = ui.dialog().props("no-backdrop-dismiss transition-duration=0")
-    storage["dialog"].open()
-    with storage["dialog"].clear():
-        return card(title)
-
-
-def close_dialog() -> None:
-    if dialog := context.client.storage.get("dialog"):
-        dialog.close()
-
-
-def finish(text: str) -> None:
-    close_dialog()
-    ui.notify(text, icon="check", color="primary", multi_line=True)
+Work = Callable[[Values, Attempt], Any]  # runs in another thread
 
 
 def explain(error: Exception) -> str:
-    return worded(str(error) or type(error).__name__)
+    return worded(error) or type(error).__name__
+
+
+def toast(text: str, icon: str = "check") -> None:
+    ui.notify(text, icon=icon, color="primary", multi_line=True)
 
 
 def board_button(console: Console, *arguments: Any, **options: Any) -> ui.button:
@@ -52,17 +33,19 @@ def board_button(console: Console, *arguments: Any, **options: Any) -> ui.button
     return made
 
 
-def _agreeing(yeses: int) -> Confirm:
-    """A job that is tried again meets the warnings that were agreed to first, then any others."""
-    warnings = count(1)
-    return lambda warning: unconfirmed(warning) if next(warnings) > yeses else None
-
-
 class Form:
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: Console, close: Callable[[], Any] | None = None) -> None:
+        """A dialog's form has a `close`, and acts on the board as it was when the form opened.
+
+        One that is part of a live page acts on the board as it is at the tap.
+        """
         self.fields: dict[str, Any] = {}
-        self._console, self._seen = console, console.changes.count
-        self._busy = self._spent = False
+        self.present: Callable[[], str] | None = None  # says how things stand, if they have moved
+        self.sent = False  # whether it has, or may have, changed the board
+        self._console, self._close = console, close
+        self._seen = self._revision()
+        self._attempt: Attempt | None = None
+        self._ended = False
 
     def text(self, name: str, label: str, value: str = "", help: str = "") -> ui.input:
         return self.add(name, ui.input(label, value=value).props("autocomplete=off"), help)
@@ -106,82 +89,119 @@ class Form:
         """Warnings appear below the buttons, where the second half of a double tap cannot land."""
         with box("inline-row"):
             yield
-            if cancel:
-                button(_("Cancel"), close_dialog).props("flat")
-        self._outcome = box("stack")
+            if cancel and self._close:
+                button(_("Cancel"), self._close).props("flat")
+        self.outcome = box("stack outcome")
 
     def action(
         self,
         label: str,
         work: Work,
-        then: Callable[[Any], Any],
-        subject: Callable[[Values], str] | str = "",
+        then: Callable[[Any], Any] | None = None,
         main: bool = True,
+        stoppable: bool = False,
+        at_once: bool = False,
     ) -> ui.button:
-        """A form that names what it changes, its `subject`, can change that only once."""
+        """Ending the form is the usual way to stop `stoppable` work, and so is never too late.
 
-        def guarded(values: Values, confirm: Confirm) -> Any:
-            name = subject(values) if callable(subject) else subject
-            with self._console.changes.making(name, self._seen) if name else nullcontext():
-                return work(values, confirm)
+        Work that starts `at_once` needs no first tap, and its button tries it again.
+        """
 
-        async def submit(values: Values, yeses: int) -> None:
-            if self._busy or self._spent:
+        async def submit(values: Values, seen: int | None, yeses: int = 0) -> None:
+            if self._attempt or self._ended:
                 return
-            self._busy = True
+            attempt = self._attempt = Attempt(self._console.board, seen, yeses)
             made.props("loading")
             self.forget_problems()
+            result = error = None
             try:
-                result = await run.io_bound(guarded, values, _agreeing(yeses))
-            except Exception as error:
-                if not made.is_deleted:
-                    self.refused(error, lambda: submit(values, yeses + 1))
+                result = await run.io_bound(work, values, attempt)
+            except Exception as raised:
+                error = raised
+            self._attempt, self.sent = None, self.sent or attempt.sent
+            if self._ended or made.is_deleted:
+                if self._ended and attempt.sent and not (stoppable or made.client.is_deleted):
+                    _too_late(error)
                 return
-            finally:
-                self._busy = False
-                if not made.is_deleted:
-                    made.props(remove="loading")
-            self._spent = bool(subject)
-            if subject:
-                self._console.archive.refresh_soon()
-            if not made.is_deleted and iscoroutine(rest := then(result)):
+            made.props(remove="loading")
+            if isinstance(error, NeedsConfirming):
+                self._ask(error, _("Yes, go ahead"), lambda: submit(values, seen, yeses + 1))
+            elif error and self.present and getattr(error, "code", "") == "moved":
+                now = self._revision()
+                self._ask(error, _("Make my change all the same"), lambda: submit(values, now))
+            elif error:
+                self.refused(error)
+            elif then and iscoroutine(rest := then(result)):
                 await rest
 
-        made = button(label, lambda: submit(self.values(), 0), main=main)
+        def tapped() -> Any:
+            return submit(self.values(), self._seen if self._close else self._revision())
+
+        made = button(label, tapped, main=main)
+        if at_once:
+            with context.client.content:  # which outlasts the form
+                ui.timer(0, tapped, once=True)
         return made
 
-    def refused(self, error: Exception, agree: Callable[[], Any] | None = None) -> None:
+    def end(self) -> None:
+        """Nothing more is sent."""
+        self._ended = True
+        if self._attempt:
+            self._attempt.cancel()
+            self.sent = self.sent or self._attempt.sent
+
+    def refused(self, error: Exception) -> None:
+        """A site's error has many faults. Each goes to its own field, and the first is shown."""
         log_unexpected(error)
-        if self.blame(error):
-            return
-        with self._outcome:
-            if isinstance(error, NeedsConfirming):
-                with note(explain(error), "caution"):
-                    button(_("Yes, go ahead"), agree, main=True)
-            else:
-                note(explain(error), "caution" if isinstance(error, Overtaken) else "alarm")
+        for fault in reversed(getattr(error, "faults", [error])):
+            if not self.blame(fault):
+                with self.outcome:
+                    note(explain(fault), "alarm")
+                _reveal(self.outcome)
 
     def blame(self, error: Exception) -> bool:
         """Show the error at the field that it names, if this form has that field."""
-        names = [getattr(error, "field", None), *flags_in(str(error))]
+        names = [getattr(error, "field", None), *controls_in(error)]
         field = next((self.fields[name] for name in names if name in self.fields), None)
         if not isinstance(field, ui.input | ui.select) or field.is_deleted:
             return False
         for around in field.ancestors():
             if isinstance(around, ui.expansion):
                 around.open()
-        self._mark(field, explain(error))
-        ui.run_javascript(f"reveal('{field.html_id}')")
+        asked = {name: each.props.get("aria-label") for name, each in self.fields.items()}
+        self._mark(field, worded(error, {name: text for name, text in asked.items() if text}))
+        _reveal(field)
         return True
 
     def forget_problems(self) -> None:
-        self._outcome.clear()
+        self.outcome.clear()
         for field in self.fields.values():
             if not field.is_deleted and field.props.get("error"):
                 self._mark(field, None)
 
+    def _ask(self, error: Exception, label: str, agree: Callable[[], Any]) -> None:
+        with self.outcome, note(explain(error), "caution"):
+            if self.present:
+                hint(self.present())
+            button(label, agree, main=True)
+        _reveal(self.outcome)
+
+    def _revision(self) -> int | None:
+        return self._console.board.status.get("revision")
+
     def _mark(self, field: Any, problem: str | None) -> None:
         if not problem:
-            self._outcome.clear()  # a warning was about the values as they were
+            self.outcome.clear()  # a warning was about the values as they were
         if problem or field.props.get("error"):
             field.props.update({"error": bool(problem), "error-message": problem})
+
+
+def _reveal(element: ui.element) -> None:
+    ui.run_javascript(f"reveal('{element.html_id}')")
+
+
+def _too_late(error: Exception | None) -> None:
+    text = _("It was too late to cancel: the board already had it. Check the result.")
+    if error and not isinstance(error, Cancelled):
+        text = explain(error)
+    ui.notify(text, type="warning", multi_line=True, timeout=0, close_button=_("Close"))

@@ -1,4 +1,4 @@
-"""What surrounds every page: the way to the others, and the warnings that no page may lack."""
+"""What surrounds every page: the way to the others, its language and its theme."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,23 +7,16 @@ from nicegui import context, ui
 from starlette.requests import Request
 
 from flocdose.console.console import Console
-from flocdose.console.pages.parts import (
-    _,
-    box,
-    each_tick,
-    formats,
-    heading,
-    hint,
-    language,
-    shown_while,
-)
+from flocdose.console.pages import strips
+from flocdose.console.pages.parts import _, box, each_tick, heading, hint, language
 from flocdose.console.words import LANGUAGE_COOKIE, language_of, later
 from flocdose.language import LANGUAGES
 
+_THEME_COOKIE = "flocdose-theme"
 _TABS = (
     ("/", later("Now"), "water_drop"),
     ("/history", later("History"), "timeline"),
-    ("/model", later("Model"), "model_training"),
+    ("/model", later("Learning"), "model_training"),
     ("/commissioning", later("Commissioning"), "build"),
     ("/notifications", later("Notifications"), "notifications"),
 )
@@ -38,12 +31,10 @@ def frame(console: Console, request: Request, signs_in: bool) -> Iterator[None]:
     with box("strip alarm no-console").props("role=alert"):
         ui.icon("wifi_off")
         ui.label(_("No connection to the console. These values are old. Reconnecting."))
+    ui.dark_mode({"dark": True, "light": False}.get(request.cookies.get(_THEME_COOKIE, "")))
     with box("top", "header"):
         _bar(console, request.url.path)
-        shown_while(lambda: _simulated(console), _simulated_strip, "")
-        shown_while(lambda: not board.live, lambda: _lost_strip(console), "")
-        if request.url.path != "/":
-            shown_while(lambda: board.status.get("calling"), _calling_strip, "")
+        strips.show(console, at_home=request.url.path == "/")
     with box("stack sheet") as main:
         yield
         _footer(signs_in)
@@ -71,33 +62,12 @@ def _bar(console: Console, path: str) -> None:
                     link.props("aria-current=page")
         for code, title in LANGUAGES.items():
             if code != language():
-                choose = f"() => chooseLanguage('{LANGUAGE_COOKIE}', '{code}')"
+                choose = f"() => remember('{LANGUAGE_COOKIE}', '{code}')"
                 ui.button(title, color=None).props("flat").on("click", js_handler=choose)
-
-
-def _simulated(console: Console) -> bool:
-    kept = console.archive.backup
-    return bool(console.board.status.get("simulated") or (kept and kept.simulated))
-
-
-def _simulated_strip() -> None:
-    ui.label(_("SIMULATED plant: nothing here is real.")).classes("strip simulated")
-
-
-def _lost_strip(console: Console) -> None:
-    with box("strip alarm").props("role=alert"):
-        ui.icon("usb_off")
-        if status := console.board.status:
-            when = formats(console).moment(status["time"])
-            ui.label(_("The board is not answering. These values are old: {when}.", when=when))
-        else:
-            ui.label(_("No board has answered yet."))
-
-
-def _calling_strip() -> None:
-    with ui.link(target="/").classes("strip alarm"):
-        ui.icon("notifications_active")
-        ui.label(_("The plant is calling. See the alarms."))
+        theme = ui.button(icon="contrast", color=None).props("flat")
+        theme.props["aria-label"] = _("Light or dark")
+        turn = f"() => remember('{_THEME_COOKIE}', Quasar.Dark.isActive ? 'light' : 'dark')"
+        theme.on("click", js_handler=turn)
 
 
 def _footer(signs_in: bool) -> None:

@@ -7,7 +7,6 @@ from nicegui import ui
 
 from flocboard.quantities import DOSE_UNIT
 from flocdose.console.console import Console
-from flocdose.console.formats import Formats
 from flocdose.console.pages import reports
 from flocdose.console.pages.charts import Charts, quantities
 from flocdose.console.pages.files import download
@@ -19,6 +18,7 @@ from flocdose.console.pages.parts import (
     formats,
     hint,
     name_of,
+    note,
     redrawn,
     shown_while,
     table,
@@ -27,22 +27,23 @@ from flocdose.console.pages.parts import (
 from flocdose.console.pages.progress import bar
 from flocdose.console.words import later
 from flocdose.logbook import exports, logs
+from flocdose.words.events import event_text
 
 _DAY_S = 86400
-_SPANS = {1: later("Day"), 7: later("Week"), 31: later("Month")}
+_SPANS = {1: later("Day"), 7: later("Week"), 31: later("Month"), 366: later("Year")}
 _LOGS = {
     "history": later("History"),
     "events": later("Events"),
     "jars": later("Jar tests"),
     "days": later("Days"),
 }
-_ABOUT_ALARMS = ("alarm", "cleared", "acknowledged", "called again", "unanswered")
 _LISTED = 200  # the newest rows of a log; its download has them all
 
 
 def page(console: Console) -> None:
     archive = console.archive
     archive.refresh_soon()
+    redrawn(lambda: archive.problem, lambda text: text and note(worded(text), "alarm"))
     with box("columns"):
         with card(_("The month's report")):
             reports.month(console)
@@ -80,7 +81,7 @@ def _jars(console: Console, rows: list[logs.Row]) -> None:
         hint(_("None yet."))
         return
     shown = formats(console)
-    headings = [_("Time"), _("Jar test"), _("Model"), name_of("turbidity")]
+    headings = [_("Time"), _("Jar test"), _("Before tests"), name_of("turbidity")]
     cells = [
         (
             shown.moment(row["time"], "d MMM HH:mm"),
@@ -99,29 +100,16 @@ def _events(console: Console, rows: list[logs.Row]) -> None:
         return
     shown = formats(console)
     cells = [
-        (shown.moment(row["time"], "d MMM HH:mm"), f"{_(row['event'])}: {_detail(row, shown)}")
+        (shown.moment(row["time"], "d MMM HH:mm"), worded(event_text(row, shown.units)))
         for row in reversed(rows)
     ]
     table([_("Time"), _("Event")], cells, page=10).props("wrap-cells").classes("timed")
 
 
-def _detail(event: logs.Row, shown: Formats) -> str:
-    if event["event"] in _ABOUT_ALARMS:
-        detail = shown.alarm(event["detail"])
-    elif event["event"] == "time set":
-        detail = shown.moment(event.get("new"))
-    elif event["event"] in ("lab value", "refill"):
-        name, _space, amount = event["detail"].partition(" ")
-        detail = f"{name_of(name)} {shown.units.restate(amount)}"
-    else:
-        detail = worded(shown.units.restate(event["detail"]))
-    return f"{detail} ({event['origin']})" if event.get("origin") else detail
-
-
 def _downloads(console: Console) -> None:
     def offer(log: str) -> None:
         def work(*_form: Any) -> tuple[str, str, bool]:
-            backup = console.archive.latest()
+            backup = console.archive.whole()
             return (
                 exports.csv_text(exports.stored_rows(backup, log)),
                 f"{log}.csv",
@@ -132,6 +120,6 @@ def _downloads(console: Console) -> None:
         button.props("icon=download")
 
     form = Form(console)
-    with form.buttons(cancel=False):
+    with form.buttons():
         for log in _LOGS:
             offer(log)

@@ -1,176 +1,147 @@
-"""The running model, and a new one: its verdict, how it compares, and putting it on the board."""
+"""What the board has learned, and the models: their verdicts, and putting one on the board."""
 
-import math
 from functools import partial
-from statistics import fmean
+from pathlib import Path
+from typing import Any
 
 from nicegui import ui
 
-from flocboard.quantities import DOSE_UNIT
-from flocboard.storage.store import table_file
 from flocdose.console import models
 from flocdose.console.console import Console
-from flocdose.console.models import Doses, Offered
-from flocdose.console.pages import swap, training
-from flocdose.console.pages.charts import two_lines
+from flocdose.console.library import Kept
+from flocdose.console.pages import comparison, curve, swap, training
 from flocdose.console.pages.files import download, report_buttons, upload_button
-from flocdose.console.pages.forms import board_button
+from flocdose.console.pages.forms import Form, board_button
 from flocdose.console.pages.parts import (
+    ICONS,
     _,
     box,
     button,
     card,
+    fold,
     formats,
-    heading,
     hint,
     language,
     name_of,
-    note,
     pair,
     redrawn,
-    table,
-    verdict_table,
-    worded,
+    score_table,
+    shown_while,
 )
 from flocdose.console.pages.progress import followed
-from flocdose.console.words import later
-from flocdose.errors import InputError
 from flocdose.jobs import changes
+from flocdose.link.client import Client
 from flocdose.progress import Progress
 from flocdose.words.describing import unit_of
 
-_LEVELS = {"good": "good", "fair": "caution", "poor": "alarm"}
+_LEVELS = {"good": "good", "fair": "caution", "poor": "alarm", "": ""}
 
 
 def page(console: Console) -> None:
-    with card(_("On the board")):
-        keys = ("model", "model_name", "model_date")
-        redrawn(
-            lambda: [console.board.status.get(key) for key in keys],
-            partial(_running, console),
-            "stack live",
-        )
-    with card(_("Train a new model")):
+    def learning() -> None:
+        with card(_("The dose curve")):
+            curve.show(console)
+
+    with box("columns"):
+        shown_while(lambda: console.board.status.get("learning"), learning)
+        with card(_("Models")):
+            _models(console)
+    with card(_("Train on a spreadsheet")):
         training.steps(console)
-    with card(_("The new model")).props("id=new"):
-        job = console.jobs["model"]
-        redrawn(
-            lambda: job.running or bool(job.result or job.error),
-            lambda begun: begun or hint(_("Train one above, or open one that was made elsewhere.")),
-        )
-        followed(job, _("Training"), partial(_offered, console), console.trainer.stop)
-        upload_button(
-            console,
-            _("Open a model file"),
-            "model",
-            lambda path: training.begin(console, models.opened, path),
-        )
 
 
-def _running(console: Console, seen: list) -> None:
-    model_id, name, date = seen
+def _models(console: Console) -> None:
+    def open_file(path: Path) -> None:
+        opening.restart(console.worker.work(models.opened, path, console.library))
+
+    def newest() -> tuple[list[Path], Path | None, Path | None]:
+        return console.library.paths(), trainer.result, opening.result
+
+    def draw(seen: tuple) -> None:
+        for kept in console.library.models():
+            _entry(console, kept, is_open=kept.path in seen[1:])
+
+    trainer, opening, form = console.jobs["training"], console.jobs["opening"], Form(console)
+    keys = ("model", "model_name", "model_date")
+    redrawn(
+        lambda: [console.board.status.get(key) for key in keys],
+        lambda seen: _running(console, *seen),
+        "stack live",
+    )
+    with form.buttons():
+        form.action(_("Retrain"), lambda *_form: training.retrain(console)).props("icon=refresh")
+        upload_button(console, _("Open a model file"), "model", open_file)
+    hint(_("Retrain uses the last spreadsheet and all the board's jar tests. It changes no dose."))
+    with box("stack").props("id=training"):
+        followed(trainer, _("Training"), lambda _path: None, console.trainer.stop)
+        followed(opening, _("Reading"), lambda _path: None)
+        redrawn(newest, draw)
+
+
+def _running(console: Console, model_id: str | None, name: str | None, date: str | None) -> None:
+    def go_back() -> None:
+        swap.offer(console, title, lambda client, _progress: changes.rollback(client))
+
     if not model_id:
-        hint(_("No model is running."))
+        ui.label(_("The board has no model. It can learn from jar tests alone."))
         return
     with box(""):
-        if name:
-            pair(_("Name"), name)
-            pair(_("Made on"), date)
-        pair(_("Identifier"), model_id)
+        pair(_("On the board"), name or _("a model"))
+        if date:
+            pair(_("Made on"), formats(console).day(date))
     title = _("Go back to the previous model")
-    back = lambda client, _progress: changes.rollback(client)  # noqa: E731
-    board_button(console, title, lambda: swap.offer(console, title, back), "undo")
+    board_button(console, title, go_back, "undo")
 
 
-def _offered(console: Console, offered: Offered) -> None:
-    heading(offered.path.stem, "h3")
-    if verdict := offered.verdict:
-        first, *rest = (sentence.text(language()) for sentence in verdict.sentences)
-        with note(first, _LEVELS[verdict.level]).classes("titled"):
-            ui.label(" ".join(rest))
-        verdict_table(verdict)
-    shown = formats(console)
-    with ui.expansion(_("What it learned from")):
+def _entry(console: Console, kept: Kept, is_open: bool) -> None:
+    """Its details are drawn only when it is unfolded, as years of retraining make a long list."""
+
+    def fill() -> None:
+        with entry.clear():
+            if entry.value:
+                _details(console, kept)
+
+    verdict = kept.sentences(language()) or [_("It has not been judged.")]
+    entry = fold(kept.path.stem).classes(f"kept {_LEVELS[kept.level]}")
+    caption = f"{formats(console).moment(kept.unix_s)}. {verdict[0]}"
+    entry.props.update({"caption": caption, "icon": ICONS[_LEVELS[kept.level]]})
+    entry.on_value_change(fill)
+    entry.set_value(is_open)
+
+
+def _details(console: Console, kept: Kept) -> None:
+    shown, name = formats(console), kept.path.stem
+    ui.label(" ".join(kept.sentences(language())[1:]))
+    if scores := kept.about.get("scores"):
+        score_table(scores)
+    with fold(_("What it learned from")):
         with box(""):
-            for name, ends in offered.ranges.items():
-                pair(
-                    name_of(name), " \u2013 ".join(shown.amount(end, unit_of(name)) for end in ends)
-                )
-        for text in offered.notes:
-            hint(worded(text))
+            for reading, ends in kept.ranges.items():
+                span = " \u2013 ".join(shown.amount(end, unit_of(reading)) for end in ends)
+                pair(name_of(reading), span)
+        for text in kept.notes(language()):
+            hint(text)
     with box("inline-row"):
-        board_button(console, _("Put it on the board"), lambda: _flash(console, offered), main=True)
-        button(_("Compare with the running model"), lambda: _compare(console, offered))
-    followed(console.jobs["comparison"], _("Comparing"), partial(_comparison, console))
-    with box("inline-row"):
-        if offered.report:
-            report_buttons(console, offered.report, f"{offered.path.stem}.html")
-            save = lambda: download(offered.path.read_bytes(), offered.path.name)  # noqa: E731
-            button(_("Download the model"), save, "download")
+        board_button(console, _("Put it on the board"), lambda: _flash(console, kept), main=True)
+        save = partial(download, kept.path.read_bytes(), kept.path.name)
+        button(_("Download the model"), save, "download")
+        if report := kept.report():
+            report_buttons(console, report, f"{name}.html")
+    shown_while(lambda: console.board.status.get("model"), lambda: comparison.show(console, kept))
 
 
-async def _flash(console: Console, offered: Offered) -> None:
-    title, warnings, settings = _("Put it on the board"), [], None
-    if offered.verdict and offered.verdict.level == "poor":
-        warnings.append(offered.verdict.sentences[0].text(language()))
-    if lost := sorted(set(console.board.status.get("estimates", ())) - offered.outputs):
-        names = ", ".join(lost)
-        warnings.append(_("The board will no longer estimate {names}.", names=names))
-    after = None
-    if console.demo and (present := console.archive.settings):
+def _flash(console: Console, kept: Kept) -> None:
+    def prepare(client: Client, progress: Progress) -> changes.Change:
+        settings = demo.site_for(client, kept.path) if console.demo else None
+        return changes.configure(client, settings, [kept.path], progress)
+
+    warnings = kept.sentences(language())[:1] if kept.level == "poor" else []
+    if lost := sorted(set(console.board.status.get("estimates", ())) - {kept.output}):
+        warnings.append(_("The board will no longer estimate {names}.", names=", ".join(lost)))
+    after: Any = None
+    if console.demo:
         from flocdose.console import demo
 
-        after = partial(demo.pour_water_for, offered)
-        if (suited := demo.site_for(present, offered)) != present:
-            settings = suited
-            warnings.append(_("The simulated plant's probes and pump will change to suit it."))
-    await swap.offer(
-        console,
-        title,
-        lambda client, progress: changes.configure(client, settings, [offered.path], progress),
-        "\n".join(warnings),
-        after,
-    )
-
-
-def _compare(console: Console, offered: Offered) -> None:
-    def work(progress: Progress) -> tuple[list[dict], list[dict], Doses, Doses]:
-        backup = console.archive.latest()
-        if not (running := backup.files.get(table_file(backup.state["table"] or ""))):
-            raise InputError(later("No model is running."))
-        rows = console.archive.rows
-        history, jars = (
-            sorted((row for row in rows[log] if row["time"]), key=lambda row: row["time"])
-            for log in ("history", "jars")
-        )
-        tables = [offered.table, running]
-        new, old = console.worker.run(models.compared, tables, history, jars, progress=progress)
-        return history, jars, new, old
-
-    console.jobs["comparison"].start(work)
-
-
-def _comparison(console: Console, result: tuple[list[dict], list[dict], Doses, Doses]) -> None:
-    def means(columns: list[list[float]]) -> tuple[int, list[str]]:
-        """Over the rows that every column has."""
-        whole = [row for row in zip(*columns, strict=True) if not math.isnan(sum(row))]
-        found = [fmean(row[at] for row in whole) if whole else None for at in range(len(columns))]
-        return len(whole), [formats(console).amount(each, DOSE_UNIT) for each in found]
-
-    history, jars, new, old = result
-    errors = [
-        [abs(dose - jar["dose"]) for dose, jar in zip(each.jars, jars, strict=True)]
-        for each in (new, old)
-    ]
-    (rows, doses), (tests, misses) = means([new.history, old.history]), means(errors)
-    if not rows:
-        note(_("The board has logged no water with all the readings that both models need."))
-        return
-    hint(_("Each model alone, on the water in the board's logs."))
-    cells = [
-        (_("Mean dose"), *doses),
-        (_("Mean error at the jar tests ({count})", count=tests), *misses),
-    ]
-    table(["", _("New"), _("Running")], cells).props("wrap-cells")
-    hint(_("mg/L. The dark line is the new model, and the dashed one is the running model."))
-    two_lines(console, [row["time"] for row in history], new.history, old.history)
+        after = partial(demo.pour_water_for, kept.ranges)
+        warnings.append(_("The simulated plant's probes and pump change to suit it."))
+    swap.offer(console, _("Put it on the board"), prepare, "\n".join(warnings), after)

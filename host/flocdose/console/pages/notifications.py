@@ -5,11 +5,24 @@ from typing import Any
 from nicegui import ui
 
 from flocdose.console.console import Console
-from flocdose.console.pages.forms import Form, Values, finish, open_dialog
-from flocdose.console.pages.parts import _, box, button, card, formats, heading, hint, note, redrawn
+from flocdose.console.pages.dialogs import dialog, finish
+from flocdose.console.pages.forms import Form, Values
+from flocdose.console.pages.parts import (
+    _,
+    box,
+    button,
+    card,
+    formats,
+    heading,
+    hint,
+    note,
+    redrawn,
+    worded,
+)
 from flocdose.console.recipients import Recipient
 from flocdose.console.words import later
 from flocdose.errors import InputError
+from flocdose.message import Message
 
 _EXAMPLES = {
     later("Email"): "mailtos://USER:PASSWORD@example.com?to=operator@example.com",
@@ -17,7 +30,7 @@ _EXAMPLES = {
     "SMS (Twilio)": "twilio://ACCOUNT_SID:AUTH_TOKEN@FROM_NUMBER/TO_NUMBER",
     "ntfy": "ntfys://SERVER/TOPIC",
 }
-_FAILED = later("It could not be sent. Check the address, and this computer's network.")
+_FAILED = Message("It could not be sent. Check the address, and this computer's network.")
 
 
 def page(console: Console) -> None:
@@ -30,6 +43,17 @@ def page(console: Console) -> None:
         )
         redrawn(lambda: console.notifier.recipients, lambda people: _list(console, people))
         button(_("Add someone"), lambda: _add(console), "add", main=True)
+    if mqtt := console.mqtt:
+        with card("MQTT"):
+            redrawn(lambda: (mqtt.connected, mqtt.problem, mqtt.topic), lambda seen: _mqtt(*seen))
+
+
+def _mqtt(connected: bool, problem: str, topic: str) -> None:
+    if connected:
+        note(_("The status is being published under {topic}.", topic=topic), "good")
+    else:
+        with note(_("The broker is not connected. The console keeps trying."), "caution"):
+            hint(worded(problem))
 
 
 def _list(console: Console, recipients: list[Recipient]) -> None:
@@ -57,20 +81,19 @@ def _recipient(console: Console, recipient: Recipient) -> None:
     with box("card stack"):
         heading(f"{recipient.name} ({recipient.service})", "h3")
         redrawn(lambda: (recipient.failures > 0, recipient.delivered_unix_s), state)
-        with form.buttons(cancel=False):
+        with form.buttons():
             sent = _("The test was sent. Check that it arrived.")
             form.action(_("Send a test"), test, lambda _none: finish(sent), main=False)
             button(_("Remove"), lambda: _remove(console, recipient)).props("flat")
 
 
 def _add(console: Console) -> None:
-    def work(values: Values, _confirm: Any) -> None:
+    def work(values: Values, _attempt: Any) -> None:
         if not values["name"]:
-            raise InputError(later("Give a name."), "name")
+            raise InputError(Message("Give a name."), "name")
         console.notifier.add(values["name"][:60], values["address"])
 
-    form = Form(console)
-    with open_dialog(_("Add someone")):
+    with dialog(console, _("Add someone")) as form:
         form.text("name", _("Name")).props("autofocus")
         secret = _("It holds a password, so it is never shown again.")
         form.text("address", _("Apprise address"), help=secret).props("spellcheck=false")
@@ -79,12 +102,11 @@ def _add(console: Console) -> None:
                 hint(f"{_(service)}: {example}")
         with form.buttons():
             added = _("Added. Send a test now.")
-            form.action(_("Save"), work, lambda _none: finish(added), "recipients")
+            form.action(_("Save"), work, lambda _none: finish(added))
 
 
 def _remove(console: Console, recipient: Recipient) -> None:
-    form = Form(console)
-    with open_dialog(_("Remove {name}?", name=recipient.name)), form.buttons():
+    with dialog(console, _("Remove {name}?", name=recipient.name)) as form, form.buttons():
         form.action(
             _("Yes, go ahead"),
             lambda *_form: console.notifier.remove(recipient),

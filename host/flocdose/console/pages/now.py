@@ -1,55 +1,34 @@
-"""The live page: alarms with what to do, the dose and how it came about, readings and trends."""
-
-from typing import Any
+"""The live page. Its first screen says how the plant is, what it doses and why, and what to do."""
 
 from nicegui import ui
 
-from flocboard.control.alarms import CHECK, FAILURE, STATUS, kind_of
-from flocboard.quantities import AUTO, COAGULANT, DOSE_UNIT, SETTLED, SHADOW, quantity_of
+from flocboard.quantities import AUTO, COAGULANT, DOSE_UNIT, SHADOW, quantity_of
 from flocdose.console.console import Console
-from flocdose.console.pages import entries, simulator
+from flocdose.console.pages import alarm_list, entries, simulator
 from flocdose.console.pages.charts import Charts, quantities
-from flocdose.console.pages.forms import Form
+from flocdose.console.pages.gauge import TITLES, gauge
 from flocdose.console.pages.parts import (
     _,
     box,
     card,
+    fold,
     formats,
     heading,
     hint,
-    language,
+    link_button,
     name_of,
-    note,
     pair,
     redrawn,
     shown_while,
     worded,
 )
-from flocdose.console.words import later
-from flocdose.jobs import operating
-from flocdose.words import advice
-from flocdose.words.describing import TRIM_STATES, movers, unit_of
+from flocdose.words import dose
+from flocdose.words.describing import unit_of
 
 _DAY_S = 86400
-_TRENDS = (f"{COAGULANT}_mg_l", "turbidity", SETTLED, "flow")
-_SOURCES = {
-    "model": later("From the model"),
-    "hold": later("Held at its last good value"),
-    "fallback": later("The fallback dose"),
-    "jar": later("From the jar test"),
-    "hand": later("Set by hand"),
-    "ratio": later("In ratio to another pump"),
-    "fixed": later("A fixed dose"),
-}
-_STAGES = {
-    "model_mg_l": later("The model's dose"),
-    "storm_mg_l": later("With the storm curve"),
-    "jar_mg_l": later("After jar tests"),
-    "trim_mg_l": later("After the trim"),
-    "target_mg_l": later("Within the site's limits"),
-    "dose_mg_l": later("After the ramp"),
-    "fed_mg_l": later("What the pump gives"),
-}
+_GAUGES = tuple(TITLES)  # the first two that the site has
+_TRENDS = (f"{COAGULANT}_mg_l", *_GAUGES)
+Rows = list[tuple[str, str]]
 
 
 def page(console: Console) -> None:
@@ -62,111 +41,62 @@ def page(console: Console) -> None:
                 ui.label(_("Plug the board in with a USB cable. The console finds it by itself."))
                 redrawn(lambda: console.board.problem, lambda text: hint(worded(text)))
             else:
-                words = advice.words("not_configured", language())
-                note(f"{words.meaning} {words.action}", "alarm")
-            ui.link(_("Commission the board"), "/commissioning")
-            ui.link(_("Train a model from a spreadsheet"), "/model")
+                ui.label(_("The board has no settings, so its pumps are off."))
+            link_button(_("Set up the plant"), "/commissioning/start", main=True)
+            ui.link(_("Install the firmware, or restore a backup"), "/commissioning")
 
     redrawn(lambda: console.board.status.get("configured"), draw)
 
 
 def _plant(console: Console) -> None:
+    def gauges() -> list[str]:
+        return [name for name in _GAUGES if name in (*board.status["readings"], "flow")][:2]
+
+    def draw_gauges(names: list[str]) -> None:
+        for name in names:
+            gauge(console, name)
+
     board = console.board
-    redrawn(lambda: _alarms(board.status), lambda seen: _draw_alarms(console, *seen), "stack live")
-    entries.buttons(console)
     with box("columns"):
-        redrawn(lambda: _doses(console), _draw_doses, "card stack live")
-        redrawn(lambda: _readings(console), _draw_readings, "card stack live")
+        with box("stack glance"):
+            alarm_list.show(console)
+            redrawn(lambda: _dose(console), _draw_dose, "card dose live")
+            redrawn(gauges, draw_gauges, "gauges")
+            entries.buttons(console)
+        with box("card stack live"):
+            redrawn(lambda: _readings(console), _draw_readings)
+            redrawn(lambda: _supplies(console), _draw_rows, "")
+            with fold(_("How the dose is worked out")):
+                redrawn(lambda: _stages(console), _draw_stages)
     with card(_("The last 24 hours")).classes("live"):
         redrawn(lambda: console.archive.settings, lambda _settings: _trends(console))
     shown_while(lambda: board.status["simulated"], lambda: simulator.controls(console))
 
 
-def _alarms(status: dict) -> tuple[bool, list[tuple[str, bool, bool, bool]]]:
-    """Whether the healthy contact is closed, and each alarm: (name, calls, waits, present)."""
-    calls, waiting = status["calls"], status["unacknowledged"]
-    names = sorted(
-        {*status["alarms"], *calls},
-        key=lambda name: (name not in calls, kind_of(name).category != FAILURE, name),
-    )
-    return status["healthy"], [
-        (name, name in calls, name in waiting or name in calls, name in status["alarms"])
-        for name in names
-    ]
-
-
-def _draw_alarms(console: Console, healthy: bool, alarms: list) -> None:
-    if not healthy:
-        note(_("The healthy contact is open: the board is asking the plant to stop."), "alarm")
-    for name, calls, waits, present in alarms:
-        words, severity = advice.words(name, language()), kind_of(name).category
-        expected = severity in (STATUS, CHECK) and not calls
-        level = "" if expected else "alarm" if calls or severity == FAILURE else "caution"
-        state = _("calling") if calls else _("not acknowledged") if waits else _("acknowledged")
-        title = formats(console).alarm(name)
-        with note(title if expected else f"{title}: {state}", level).classes("titled"):
-            ui.label(words.meaning if present else _("Its cause has gone."))
-            ui.label(_("What to do: {action}", action=words.action))
-            if not expected:  # an acknowledged alarm may need it again, once its cause is mended
-                _acknowledge(console, name, waits)
-    if healthy and not alarms:
-        with box("inline-row soft"):
-            ui.icon("check_circle")
-            ui.label(_("No alarms"))
-
-
-def _acknowledge(console: Console, name: str, waits: bool) -> None:
-    def work(*_form: Any) -> None:
-        operating.acknowledge(console.board.client(), name)
-
-    form = Form(console)
-    with form.buttons(cancel=False):
-        label = _("Acknowledge") if waits else _("Acknowledge again")
-        form.action(label, work, lambda _none: None, main=waits)
-
-
-def _doses(console: Console) -> tuple[str, str, list[tuple[str, str, str, list]]]:
+def _dose(console: Console) -> tuple[str, str, str, str] | None:
     status, shown = console.board.status, formats(console)
-    mode = _(entries.MODES[status["mode"]])
-    if status["hand_left_s"]:
-        mode = _("{mode}: {time} left", mode=mode, time=shown.duration(status["hand_left_s"]))
-    pumps = []
-    for name, pump in sorted(status["pumps"].items()):
-        source = _(_SOURCES[pump["source"]])
-        if pump["source"] == "model" and movers(pump):
-            source = _("From the model, with the changes below")
-        rows = [
-            (_(text), shown.amount(pump[key], DOSE_UNIT))
-            for key, text in _STAGES.items()
-            if pump[key] is not None
-        ]
-        if status["mode"] == SHADOW:
-            source = _("Not fed: worked out only")
-            rows.append((_("It would feed"), shown.amount(pump["wanted_l_h"], "L/h")))
-        else:
-            feed = f"{shown.amount(pump['feed_l_h'], 'L/h')} ({pump['duty']:.0%})"
-            rows.append((_("Standby pump's feed") if pump["standby"] else _("Feed"), feed))
-            source = source if pump["duty"] else _("The pump is stopped")
-        pumps.append((name_of(name), shown.amount(pump["dose_mg_l"], DOSE_UNIT), source, rows))
-    return status["mode"], mode, pumps
+    if not status["configured"]:
+        return None
+    mg_l, why = status["pumps"][COAGULANT]["dose_mg_l"], worded(dose.why(status))
+    if status["mode"] == SHADOW or not mg_l:
+        why = _("Nothing is being fed. It would be: {why}", why=why)
+    return shown.figure(mg_l), why, status["mode"], entries.mode_text(console)
 
 
-def _draw_doses(seen: tuple) -> None:
-    mode, mode_text, pumps = seen
-    for at, (name, dose, source, rows) in enumerate(pumps):
-        with box("inline-row"):
-            with box("stack tight grow"):
-                heading(name)
-                ui.label(dose).classes("value big")
-                hint(source)
-            if not at:
-                ui.label(mode_text).classes("mode" if mode == AUTO else "mode caution")
-        with box(""):
-            for row in rows:
-                pair(*row)
+def _draw_dose(seen: tuple[str, str, str, str] | None) -> None:
+    if not seen:
+        return
+    amount, why, mode, mode_text = seen
+    with box("inline-row"):
+        heading(_("Coagulant dose")).classes("grow soft")
+        ui.label(mode_text).classes("mode" if mode == AUTO else "mode caution")
+    with box("amount"):
+        ui.label(amount).classes("value big")
+        ui.label(DOSE_UNIT)
+    ui.label(why).classes("why")
 
 
-def _readings(console: Console) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+def _readings(console: Console) -> Rows:
     status, shown = console.board.status, formats(console)
     readings = sorted(status["readings"].items(), key=lambda each: _place(each[0]))
     values = dict(readings) | {"flow": status["flow_m3_h"]}
@@ -178,22 +108,11 @@ def _readings(console: Console) -> tuple[list[tuple[str, str]], list[tuple[str, 
         (_("{name} (estimate)", name=name_of(name)), shown.amount(value))
         for name, value in status["estimates"].items()
     ]
-    rows = []
-    if jar := status["jar"]:
-        dose, age = shown.amount(jar["dose_mg_l"], DOSE_UNIT), shown.duration(jar["age_s"])
-        rows.append((_("Last jar test"), _("{dose}, {time} ago", dose=dose, time=age)))
-    if trim := status["trim"]:
-        state = _(TRIM_STATES.get(trim["state"], trim["state"]))
-        rows.append((f"{_('Trim')}: {state}", f"\u00d7{trim['factor']:.2f}"))
-    for name, pump in sorted(status["pumps"].items()):
-        used = shown.amount(pump["day_ml"] / 1000, "L")
-        rows.append((_("{pump}: used in 24 h", pump=name_of(name)), used))
-        if stock := status.get("stock", {}).get(name):
-            left = shown.amount(stock["litres"], "L")
-            if stock["days_left"] is not None:
-                left += f", {shown.duration(stock['days_left'] * _DAY_S)}"
-            rows.append((_("{pump}: in the tank", pump=name_of(name)), left))
-    return tiles, rows
+    return tiles + [
+        (_("Dose: {pump}", pump=name_of(name)), shown.amount(pump["dose_mg_l"], DOSE_UNIT))
+        for name, pump in sorted(status["pumps"].items())
+        if name != COAGULANT
+    ]
 
 
 def _place(name: str) -> tuple[bool, bool, str]:
@@ -201,22 +120,62 @@ def _place(name: str) -> tuple[bool, bool, str]:
     return quantity_of(name) != name, quantity_of(name) != "turbidity", name
 
 
-def _draw_readings(seen: tuple) -> None:
-    tiles, rows = seen
+def _draw_readings(tiles: Rows) -> None:
     heading(_("Readings"))
     with box("tiles"):
         for name, value in tiles:
             with box(""):
                 hint(name)
                 ui.label(value).classes("value")
-    with box(""):
-        for row in rows:
-            pair(*row)
+
+
+def _supplies(console: Console) -> Rows:
+    status, shown = console.board.status, formats(console)
+    rows = [(_("Last jar test"), entries.last_jar_text(console))]
+    for name, pump in sorted(status["pumps"].items()):
+        used = shown.amount(pump["day_ml"] / 1000, "L")
+        rows.append((_("{pump}: used in 24 h", pump=name_of(name)), used))
+        if stock := status["stock"].get(name):
+            left = shown.amount(stock["litres"], "L")
+            if stock["days_left"] is not None:
+                left += f", {shown.duration(stock['days_left'] * _DAY_S)}"
+            rows.append((_("{pump}: in the tank", pump=name_of(name)), left))
+    return rows
+
+
+def _draw_rows(rows: Rows) -> None:
+    for row in rows:
+        pair(*row)
+
+
+def _stages(console: Console) -> list[tuple[str, Rows, str]]:
+    status, shown, pumps = console.board.status, formats(console), []
+    for name, pump in sorted(status["pumps"].items()):
+        rows = [
+            (worded(label), shown.amount(mg_l, DOSE_UNIT))
+            for label, mg_l in dose.stages(status, name)
+        ]
+        if status["mode"] == SHADOW:
+            rows.append((_("It would feed"), shown.amount(pump["wanted_l_h"], "L/h")))
+        else:
+            feed = f"{shown.amount(pump['feed_l_h'], 'L/h')} ({pump['duty']:.0%})"
+            rows.append((_("Standby pump's feed") if pump["standby"] else _("Feed"), feed))
+        trim = worded(dose.trim_text(status)) if name == COAGULANT and status["trim"] else ""
+        pumps.append((name_of(name), rows, trim))
+    return pumps
+
+
+def _draw_stages(pumps: list[tuple[str, Rows, str]]) -> None:
+    for name, rows, trim in pumps:
+        with box(""):
+            heading(name, "h3")
+            _draw_rows(rows)
+            hint(trim)
 
 
 def _trends(console: Console) -> None:
     charts = Charts(console, [column for column in _TRENDS if column in quantities(console)])
     redrawn(
-        lambda: (console.trends.latest_s, console.archive.version),
+        lambda: (console.archive.sampled_s, console.archive.version),
         lambda seen: charts.show(seen[0] - _DAY_S, seen[0]) if seen[0] else None,
     )

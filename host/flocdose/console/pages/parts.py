@@ -2,22 +2,23 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from inspect import iscoroutine
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from nicegui import context, ui
+from nicegui import context, run, ui
 
+from flocdose import message
 from flocdose.console.console import Console
 from flocdose.console.formats import Formats
-from flocdose.console.refusals import for_page
+from flocdose.console.labels import LABELS
 from flocdose.console.words import words_in
+from flocdose.errors import InputError, LinkError
+from flocdose.site import labels
 from flocdose.words import advice
 
-if TYPE_CHECKING:
-    from flocdose.learn.scoring.verdict import Verdict
-
 TICK_S = 0.5
-_ICONS = {"": "info", "good": "check_circle", "caution": "warning", "alarm": "error"}
+ICONS = {"": "info", "good": "check_circle", "caution": "warning", "alarm": "error"}
 Shown = TypeVar("Shown")
 
 
@@ -29,10 +30,11 @@ def _(text: str, /, **values: Any) -> str:
     return words_in(language())(text, **values)
 
 
-def worded(message: object) -> str:
-    """A job's message. An uploaded file is called by the name that its owner gave it."""
+def worded(said: object, more_labels: message.Labels | None = None) -> str:
+    """A job's message or error. An uploaded file is called by the name that its owner gave it."""
     uploads = re.escape(str(context.client.storage["uploads"]))
-    return for_page(re.sub(rf"{uploads}(\W\w+){{2}}\W", "", str(message)), language())
+    named = {**LABELS, **labels.of_settings_in(said), **(more_labels or {})}
+    return re.sub(rf"{uploads}(\W\w+){{2}}\W", "", message.worded(said, language(), named))
 
 
 def formats(console: Console) -> Formats:
@@ -59,6 +61,21 @@ def hint(text: str) -> ui.label:
     return ui.label(text).classes("soft")
 
 
+def fold(title: str) -> ui.expansion:
+    return ui.expansion(title).props("duration=0")
+
+
+def link_button(text: str, address: str, icon: str | None = None, main: bool = False) -> ui.button:
+    return button(text, icon=icon, main=main).props(f"href={address}")
+
+
+def shape(tag: str, classes: str = "", text: str = "", **attributes: Any) -> ui.element:
+    """A part of a drawing. Its colours come from its classes, so they follow dark mode."""
+    element = heading(text, tag) if text else ui.element(tag)
+    element.props.update(attributes)
+    return element.classes(classes)
+
+
 def card(title: str) -> ui.element:
     with box("card stack", "section") as section:
         heading(title)
@@ -70,7 +87,7 @@ def note(text: str, level: str = "") -> ui.element:
     with box(f"note {level}") as whole:
         if level == "alarm":
             whole.props("role=alert")
-        ui.icon(_ICONS[level])
+        ui.icon(ICONS[level])
         with box("stack tight grow") as body:
             ui.label(text).classes("lines")
     return body
@@ -110,8 +127,9 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[Any]], page: int = 0)
     return made.props("dense flat")
 
 
-def verdict_table(verdict: "Verdict") -> None:
-    headings, *rows = verdict.table()
+def score_table(scores: list[list[str]]) -> None:
+    """A verdict's `table()`."""
+    headings, *rows = scores
     cells = [[_(name), *figures] for name, *figures in rows]
     table([worded(each) for each in headings], cells).props("wrap-cells").classes("scores")
 
@@ -122,10 +140,13 @@ def each_tick(update: Callable[[], Any]) -> None:
 
 
 def redrawn(
-    look: Callable[[], Shown], draw: Callable[[Shown], Any], classes: str = "stack"
+    look: Callable[[], Shown],
+    draw: Callable[[Shown], Any],
+    classes: str = "stack",
+    tag: str = "div",
 ) -> None:
     """Draw what `look` returns, and again whenever that changes."""
-    area = box(classes)
+    area = box(classes, tag)
     shown: Any = area
 
     def update() -> None:
@@ -136,6 +157,25 @@ def redrawn(
                 draw(seen)
 
     each_tick(update)
+
+
+def fetched(
+    look: Callable[[], Any], fetch: Callable[[], Shown], draw: Callable[[Shown], Any]
+) -> None:
+    """Draw what `fetch` gets from the board, and again whenever what `look` returns changes."""
+    area = box("stack live")
+    shown: Any = area
+
+    async def update() -> None:
+        nonlocal shown
+        if (seen := look()) != shown:
+            with suppress(InputError, LinkError):  # the top of the page tells of a lost board
+                found, shown = await run.io_bound(fetch), seen
+                if not area.is_deleted:
+                    with area.clear():
+                        draw(found)
+
+    ui.timer(TICK_S, update)
 
 
 def shown_while(true: Callable[[], Any], draw: Callable[[], Any], classes: str = "stack") -> None:

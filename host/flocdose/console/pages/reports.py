@@ -9,6 +9,7 @@ from nicegui import ui
 from flocboard.quantities import DOSE
 from flocdose.console import models, reports
 from flocdose.console.console import Console
+from flocdose.console.labels import LABELS
 from flocdose.console.pages import columns
 from flocdose.console.pages.files import download, report_buttons, upload_button
 from flocdose.console.pages.forms import Form, Values
@@ -21,15 +22,15 @@ from flocdose.console.pages.parts import (
     language,
     note,
     redrawn,
+    score_table,
     table,
-    verdict_table,
     worded,
 )
-from flocdose.console.pages.progress import followed
-from flocdose.console.refusals import LABELS
-from flocdose.console.words import later
+from flocdose.console.pages.progress import dated, followed, while_it_holds
 from flocdose.errors import InputError
-from flocdose.progress import silent
+from flocdose.message import Message
+from flocdose.progress import Progress, silent
+from flocdose.records import ReadOptions
 
 if TYPE_CHECKING:
     from flocdose.console.preview import Preview
@@ -38,8 +39,8 @@ if TYPE_CHECKING:
 
 def month(console: Console) -> None:
     def choose(months: list[str]) -> None:
-        def work(values: Values, _confirm: Any) -> reports.Report:
-            arguments = console.archive.latest(), values["month"], tongue
+        def work(values: Values, _attempt: Any) -> reports.Report:
+            arguments = console.archive.of_month(values["month"]), values["month"], tongue
             return console.worker.run(reports.month_report, *arguments, progress=silent)
 
         def offer(report: reports.Report) -> None:
@@ -48,13 +49,17 @@ def month(console: Console) -> None:
                 report_buttons(console, report.html, f"{name}.html", report.simulated)
                 save = partial(download, report.csv, f"{name}.csv", report.simulated)
                 button(_("Download as CSV"), save, "download")
+                save = partial(
+                    download, report.readings_csv, f"{name}-readings.csv", report.simulated
+                )
+                button(_("Readings every four hours"), save, "download")
 
         if not months:
             hint(_("None yet."))
             return
         form, tongue = Form(console), language()
         chosen = form.choice("month", _("Month"), {m: m for m in reversed(months)}, months[-1])
-        with form.buttons(cancel=False):
+        with form.buttons():
             form.action(_("Make the report"), work, offer)
         result = box("inline-row")
         chosen.on_value_change(result.clear)
@@ -64,24 +69,23 @@ def month(console: Console) -> None:
 
 
 def shadow(console: Console) -> None:
-    def judge(record: tuple | None) -> "Readiness":
-        backup = console.archive.latest()
-        return console.worker.run(reports.shadow_verdict, backup, record, progress=silent)
+    def judge(record: tuple | None = None) -> None:
+        def work(progress: Progress) -> "Readiness":
+            logs = console.archive.whole()
+            return console.worker.run(reports.shadow_verdict, logs, record, progress=progress)
 
-    def show(found: "Readiness") -> None:
-        with result.clear():
-            _readiness(console, found)
+        verdict.restart(dated(console, work))
 
     def look_at(path: Path, sheet: str = "") -> None:
-        job.start(console.worker.work(models.previewed, path, sheet))
+        job.restart(console.worker.work(models.previewed, path, sheet))
 
     def with_record(seen: tuple[Path, "Preview"]) -> None:
-        def work(values: Values, _confirm: Any) -> "Readiness":
+        def work(values: Values, _attempt: Any) -> None:
             for name in (DOSE, "--time"):
                 if not values[name]:
-                    raise InputError(later("Choose a column."), name)
-            times, reading = columns.times(values), columns.reading(values)
-            return judge(([path], values[DOSE], times, reading))
+                    raise InputError(Message("Choose a column."), name)
+            times, reading = columns.times(values), ReadOptions(**columns.reading(values))
+            judge(([path], values[DOSE], times, reading))
 
         (path, preview), own = seen, Form(console)
         columns.show(own, path, preview, partial(look_at, path))
@@ -90,16 +94,20 @@ def shadow(console: Console) -> None:
             columns.column(own, preview, "--time", guess="time")
         with columns.more(own, preview):
             pass
-        with own.buttons(cancel=False):
-            own.action(_("Judge it with this record"), work, show)
+        with own.buttons():
+            own.action(_("Judge it with this record"), work)
+        earlier = verdict.error
+        redrawn(
+            lambda: verdict.error, lambda error: error and error is not earlier and own.blame(error)
+        )
 
-    form, job = Form(console), console.jobs["record"]
-    hint(_("Judges the running model by the jar tests, and by the dose that the plant really fed."))
-    with form.buttons(cancel=False):
-        form.action(_("Judge the model"), lambda *_form: judge(None), show)
+    job, verdict = console.jobs["record"], console.jobs["readiness"]
+    hint(_("Judges the board's doses by the jar tests, and by the dose that the plant really fed."))
+    with box("inline-row"):
+        button(_("Judge it"), judge, main=True)
         upload_button(console, _("Add the plant's record of doses"), "record", look_at)
     followed(job, _("Reading"), with_record)
-    result = box("stack")
+    followed(verdict, _("Judging"), while_it_holds(console, partial(_readiness, console)))
 
 
 def _readiness(console: Console, found: "Readiness") -> None:
@@ -122,5 +130,5 @@ def _readiness(console: Console, found: "Readiness") -> None:
     for key, verdict in (("jars", found.jars), ("record", found.record)):
         if verdict:
             heading(_(HEADINGS[key]), "h3")
-            verdict_table(verdict)
+            score_table(verdict.table())
             ui.label(" ".join(sentence.text(tongue) for sentence in verdict.sentences))

@@ -7,7 +7,15 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from flocdose.console.console import Console
-from flocdose.console.pages import commissioning, history, model, notifications, now, site
+from flocdose.console.pages import (
+    commissioning,
+    first_run,
+    history,
+    model,
+    notifications,
+    now,
+    site,
+)
 from flocdose.console.pages.frame import frame
 from flocdose.console.words import language_of, words_in
 
@@ -17,6 +25,7 @@ _PAGES = {
     "/history": history,
     "/model": model,
     "/commissioning": commissioning,
+    "/commissioning/start": first_run,
     "/commissioning/site": site,
     "/notifications": notifications,
 }

@@ -1,13 +1,18 @@
 """Change a simulated plant's water, to see what the board does about it."""
 
-from typing import Any
-
 from nicegui import ui
 
+from flocboard.control.signals import plausible_range
+from flocboard.quantities import DOSED_PH, SETTLED
+from flocdose.console.attempt import Attempt
 from flocdose.console.console import Console
-from flocdose.console.pages.forms import Form, Values, board_button, finish, open_dialog
+from flocdose.console.pages.dialogs import dialog, finish
+from flocdose.console.pages.forms import Values, board_button
 from flocdose.console.pages.parts import _, card, formats, hint, name_of
+from flocdose.message import Message
 from flocdose.words.describing import unit_of
+
+_MOST_M3_H = 100_000
 
 
 def controls(console: Console) -> None:
@@ -17,20 +22,24 @@ def controls(console: Console) -> None:
 
 
 def _water(console: Console) -> None:
-    def work(values: Values, _confirm: Any) -> None:
-        name = values["name"]
-        value = (
-            None
-            if values["dead"]
-            else shown.units.read(values["value"], unit_of(name), name, "value")
-        )
-        console.board.client().request("water", **{name: value})
+    def work(values: Values, attempt: Attempt) -> None:
+        name, value = values["name"], None
+        if not values["dead"]:
+            low, high = plausible_range(name, inputs[name]) if name in inputs else (0, _MOST_M3_H)
+            what = Message("The value")
+            value = shown.units.read_within(
+                values["value"], unit_of(name), low, high, what, "value"
+            )
+        attempt.client.request("water", **{name: value})
 
     inputs = (console.archive.settings or {}).get("inputs", {})
-    names = [*(name for name, spec in inputs.items() if spec["kind"] != "lab"), "flow"]
-    form, shown = Form(console), formats(console)
+    treated = (SETTLED, DOSED_PH) if console.demo else ()  # the demo's plant works those out
+    probes = [
+        name for name, spec in inputs.items() if spec["kind"] != "lab" and name not in treated
+    ]
+    names, shown = [*probes, "flow"], formats(console)
     options = {name: f"{name_of(name)} {shown.unit(unit_of(name))}" for name in names}
-    with open_dialog(_("Change the water")):
+    with dialog(console, _("Change the water")) as form:
         form.choice("name", _("Measurement"), options, names[0])
         form.number("value", _("Value"), "")
         form.add("dead", ui.checkbox(_("The instrument is dead, until you give it a value")))

@@ -1,231 +1,235 @@
 """The site as a form, made from the settings' one definition."""
 
 import zoneinfo
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from nicegui import run, ui
 
 from flocdose.console.console import Console
-from flocdose.console.draft import PAIRS, Draft, Setting
+from flocdose.console.draft import Draft, Scale
 from flocdose.console.pages import swap
+from flocdose.console.pages.dialogs import dialog, finish
 from flocdose.console.pages.files import download, upload_button
-from flocdose.console.pages.forms import Form, Values, board_button, close_dialog, open_dialog
+from flocdose.console.pages.forms import Form, Values, board_button
 from flocdose.console.pages.parts import (
     _,
     box,
     button,
     card,
+    fold,
+    formats,
     hint,
     language,
-    name_of,
     note,
     redrawn,
     worded,
 )
-from flocdose.console.words import later
 from flocdose.errors import InputError
 from flocdose.jobs import changes
-from flocdose.language import LANGUAGES
-from flocdose.site import boards, files, meanings, schema
+from flocdose.message import Message
+from flocdose.site import files, labels, meanings, schema
+from flocdose.site.schema import Setting
 
-TITLES = {
-    "site": later("Plant"),
-    "flow": later("Flow"),
-    "contacts": later("Contacts"),
-    "timing": later("Timing"),
-    "ads1115": later("Analog converters"),
-    "modbus": later("Modbus"),
-    "inputs": later("Input"),
-    "limits": later("Alarm limits"),
-    "pumps": later("Pump"),
-    "standby": later("Standby pump"),
-    "tank": later("Tank"),
-    "trim": later("Feedback trim"),
-    "clock": later("Battery clock"),
-    "panel": later("Panel"),
-}
+_EXAMPLE_PAIRS = {
+    "curve": "0.1 = 20; 1 = 200",
+    "storm_curve": "300 = 40; 1000 = 60",
+}  # in the standard units
+_OTHER_PAIRS = "10 = 18; 100 = 30"
 
 
 def page(console: Console) -> None:
     with card(_("The site's settings")):
-        redrawn(lambda: console.archive.settings, lambda present: _Editor(console, present))
+        editor = _Editor(console)
+        redrawn(lambda: console.archive.settings, editor.follow)
 
 
 class _Editor:
     """Unsent changes stay with the console, so a reload or a lost connection loses no typing."""
 
-    def __init__(self, console: Console, present: dict | None) -> None:
-        self._console, self._present = console, present
-        self._unchanged = Draft(present).sections if present else None
-        self._area = box("stack")
-        base, kept = console.draft or (None, None)
-        self._show(kept.copy() if kept and base == present else Draft(present) if present else None)
+    def __init__(self, console: Console) -> None:
+        self._console, self._area = console, box("stack")
+        self._folds: dict[str, ui.expansion] = {}
+        self._draft = console.draft.copy() if console.draft else None
+
+    def follow(self, present: dict | None) -> None:
+        """Show the board's settings as they now are, under whatever has been typed."""
+        draft = self._draft if self._draft and self._draft.changed else None
+        if not draft and present:
+            draft = Draft.of(present)
+        if draft:
+            draft.follow(present)
+        self._show(draft)
 
     def _show(self, draft: Draft | None) -> None:
-        self._form = Form(self._console)
-        self._folds: dict[str, ui.expansion] = {}
+        opened = [path for path, each in self._folds.items() if each.value]
+        self._draft, self._form, self._folds = draft, Form(self._console), {}
         with self._area.clear():
             if draft:
-                self._draft = draft
-                self._editing()
+                self._editing(draft, opened)
             else:
                 self._starting()
 
-    def _replace(self, draft: Draft | None) -> None:
-        self._console.draft = (self._present, draft.copy()) if draft else None
-        self._show(draft or (Draft(self._present) if self._present else None))
+    def _replace(self, draft: Draft) -> None:
+        draft.follow(self._console.archive.settings)
+        self._console.draft = draft.copy()
+        self._show(draft)
+
+    def _discard(self) -> None:
+        self._draft = self._console.draft = None
+        self.follow(self._console.archive.settings)
 
     def _starting(self) -> None:
         def start() -> None:
             self._replace(Draft.new(board.value, language(), units.value))
 
         ui.label(_("There are no settings yet. Choose the board to start a new site."))
-        board = self._form.choice("board", _("Board"), _boards(), "pico")
-        units = self._form.choice("units", _("Units"), _units(), "metric")
-        with self._form.buttons(cancel=False):
+        board = self._form.choice("board", _("Board"), _listed("board"), "pico")
+        units = self._form.choice("units", _("Units"), _listed("units"), "metric")
+        with self._form.buttons():
             button(_("Start a new site"), start, main=True)
             upload_button(self._console, _("Open a site file"), "site", self._open)
 
-    def _editing(self) -> None:
+    def _editing(self, draft: Draft, opened: list[str]) -> None:
         order = list(schema.SECTIONS)
-        for path in sorted(self._draft.sections, key=lambda p: (order.index(p.split(".")[0]), p)):
-            self._folds[path] = ui.expansion(_title(path)).props("duration=0")
-            self._section(path)
+        for path in sorted(draft.sections, key=lambda p: (order.index(p.split(".")[0]), p)):
+            self._folds[path] = fold(worded(labels.title(path)))
+            self._folds[path].set_value(path in opened)
+            self._section(draft, path)
         with box(""):
-            button(_("Add a section"), self._add, "add")
-        redrawn(lambda: self._draft.sections != self._unchanged, self._unsent)
-        with self._form.buttons(cancel=False):
-            board_button(self._console, _("Check and send"), self._send, main=True)
-            button(_("Download the site file"), self._download, "download")
+            button(_("Add a section"), lambda: self._add(draft), "add")
+        redrawn(lambda: draft.changed, self._unsent)
+        with self._form.buttons():
+            board_button(self._console, _("Check and send"), lambda: self._send(draft), main=True)
+            button(_("Download the site file"), lambda: self._download(draft), "download")
             upload_button(self._console, _("Open a site file"), "site", self._open)
 
     def _unsent(self, changed: bool) -> None:
         if changed:
             with note(_("These changes are not on the board yet."), "caution"):
-                button(_("Discard them"), lambda: self._replace(None))
+                button(_("Discard them"), self._discard)
 
-    def _section(self, path: str) -> None:
+    def _section(self, draft: Draft, path: str) -> None:
         def remove() -> None:
-            self._draft.remove(path)
-            self._replace(self._draft)
+            draft.remove(path)
+            self._replace(draft)
 
         with self._folds[path].clear():
             hint(worded(meanings.SECTIONS[schema.title_of(path)]))
             with box("fields"):
-                for setting in self._draft.applying(path):
-                    self._field(path, setting)
-            if self._draft.removable(path):
+                for setting in draft.applying(path):
+                    self._field(draft, path, setting)
+            if draft.removable(path):
                 with box(""):
                     button(_("Remove this section"), remove, "delete")
 
-    def _field(self, path: str, setting: Setting) -> None:
+    def _field(self, draft: Draft, path: str, setting: Setting) -> None:
         def changed() -> None:
-            self._draft.sections[path][setting.key] = (
-                scale.kept(field.value) if scale else field.value
-            )
-            self._console.draft = (self._present, self._draft.copy())
-            if place == "site.units":
-                for other in set(self._folds) - {path}:
-                    self._section(other)
-            elif self._draft.applying(path) != shown:
-                self._section(path)
+            draft.sections[path][key] = field.value if options else scale.kept(field.value)
+            self._console.draft = draft.copy()
+            if place in ("site.units", "site.board", "flow.unit"):
+                for each in self._folds:
+                    self._section(draft, each)
+            elif draft.applying(path) != shown:
+                self._section(draft, path)
 
-        place, value = f"{path}.{setting.key}", self._draft.sections[path][setting.key]
-        label, shown = setting.key, self._draft.applying(path)
-        meaning = worded(meanings.KEYS[schema.title_of(path)][setting.key])
-        if place == "site.board":
-            meaning = ""  # which says where to find the list that this field shows
-        if scale := self._draft.scale(path, setting.key):
-            label, value = scale.label, scale.shown(value)
-            meaning = meaning.replace("mL/min", "gph")
-        if setting.kind == "points":
-            meaning += f". {_(PAIRS)}"
+        key, shown, scale = setting.key, draft.applying(path), draft.scale(path, setting)
+        place, value = f"{path}.{key}", draft.sections[path][key]
+        label = worded(labels.label(path, key))
+        if scale.unit:
+            label += f" ({_(formats(self._console).sign(scale.unit) or scale.unit)})"
         label += " *" * (setting.default == schema.REQUIRED)
         field: Any
-        if options := _options(place, setting, value):
-            field = self._form.choice(place, label, options, value, meaning, len(options) > 20)
+        if options := _options(draft, path, setting):
+            help = "" if key == "board" else _meaning(path, setting, scale)
+            field = self._form.choice(place, label, options, value, help, len(options) > 30)
             field.props.set_bool("clearable", setting.default is None)
         else:
-            field = self._form.text(place, label, value, meaning)
+            field = self._form.text(
+                place, label, scale.shown(value or ""), _meaning(path, setting, scale)
+            )
+            default = schema.default_of(path, setting, draft.sections[path])
+            if default not in (None, schema.REQUIRED):
+                field.props["placeholder"] = scale.shown(str(default))
         field.props["data-setting"] = place
         field.on_value_change(changed)
 
-    def _add(self) -> None:
-        def work(values: Values, _confirm: Any) -> str:
+    def _add(self, draft: Draft) -> None:
+        def work(values: Values, _attempt: Any) -> str:
             path = f"inputs.{values['own'].lower()}" if values["own"] else values["path"]
-            if not path or path in self._draft.sections or "." in values["own"]:
-                raise InputError(later("Choose a section that the site does not have yet."), "path")
+            if not path or path in draft.sections or "." in values["own"]:
+                raise InputError(
+                    Message("Choose a section that the site does not have yet."), "path"
+                )
             return path
 
         def add(path: str) -> None:
-            close_dialog()
-            self._draft.add(path)
-            self._replace(self._draft)
+            finish()
+            draft.add(path)
+            self._replace(draft)
             self._folds[path].open()
 
-        form = Form(self._console)
-        with open_dialog(_("Add a section")):
-            form.choice(
-                "path", _("Section"), {path: _title(path) for path in self._draft.addable()}
-            )
+        with dialog(self._console, _("Add a section")) as form:
+            titles = {path: worded(labels.title(path)) for path in draft.addable()}
+            form.choice("path", _("Section"), titles)
             form.text("own", _("Or an input with a name of your own"))
             with form.buttons():
                 form.action(_("Add"), work, add)
 
     async def _open(self, path: Path) -> None:
         try:
-            self._replace(Draft(await run.io_bound(files.load, path)))
+            self._replace(Draft.of(await run.io_bound(files.load, path)))
         except InputError as error:
-            self._form.refused(error)
+            with self._form.outcome.clear():
+                note(worded(error), "alarm")
 
-    def _checked(self) -> tuple[dict, list[str]] | None:
+    def _checked(self, draft: Draft) -> tuple[dict, list[str]] | None:
         self._form.forget_problems()
         try:
-            return self._draft.review()
+            return draft.review()
         except InputError as error:
-            if error.field in self._folds:
-                self._folds[error.field].open()
             self._form.refused(error)
             return None
 
-    async def _send(self) -> None:
-        if checked := self._checked():
-            send, remarks = partial(_configure, checked[0]), list(map(worded, checked[1]))
-            await swap.offer(self._console, _("The site's settings"), send, remarks=remarks)
+    def _send(self, draft: Draft) -> None:
+        def sent(_client: Any) -> None:
+            self._console.draft = None
+            draft.base = draft.copy().sections  # so that none of it counts as typing any more
 
-    def _download(self) -> None:
-        if checked := self._checked():
+        if checked := self._checked(draft):
+            settings, remarks = checked
+            swap.offer(
+                self._console,
+                _("The site's settings"),
+                lambda client, progress: changes.configure(client, settings, (), progress),
+                after=sent,
+                remarks=[worded(each) for each in remarks],
+            )
+
+    def _download(self, draft: Draft) -> None:
+        if checked := self._checked(draft):
             download(files.to_toml(checked[0]), "site.toml")
 
 
-def _configure(settings: dict, client: Any, progress: Any) -> changes.Change:
-    return changes.configure(client, settings, (), progress)
+def _meaning(path: str, setting: Setting, scale: Scale) -> str:
+    meaning = worded(meanings.KEYS[schema.title_of(path)][setting.key])
+    if setting.kind != "points":
+        return meaning
+    example = scale.shown(_EXAMPLE_PAIRS.get(setting.key, _OTHER_PAIRS))
+    if setting.key == "curve":
+        meaning = _("The pump's feed in {unit}, at each duty from 0 to 1", unit=scale.unit)
+    return f"{meaning}. {_('Such as {example}', example=example)}"
 
 
-def _title(path: str) -> str:
-    title, names = _(TITLES[schema.title_of(path)]), path.split(".")[1:]
-    return f"{title}: {name_of(names[0])}" if names else title
+def _listed(key: str) -> dict[str, str]:
+    return {value: worded(text) for value, text in (labels.options("site", key, {}) or {}).items()}
 
 
-def _boards() -> dict[str, str]:
-    return {name: boards.load(name).title for name in boards.names()}
-
-
-def _units() -> dict[str, str]:
-    return {"metric": _("Metric"), "us": _("US")}
-
-
-def _options(place: str, setting: Setting, value: Any) -> dict | None:
-    if place == "site.board":
-        return _boards()
-    if place == "site.units":
-        return _units()
-    if place == "site.language":
-        return LANGUAGES
-    if place == "site.timezone":
-        return {zone: zone for zone in sorted({*zoneinfo.available_timezones(), value or "UTC"})}
+def _options(draft: Draft, path: str, setting: Setting) -> dict | None:
+    if setting.key == "timezone":
+        zones = {*zoneinfo.available_timezones(), draft.sections[path]["timezone"] or "UTC"}
+        return {zone: zone for zone in sorted(zones)}
     if setting.kind == "flag":
         return {True: _("yes"), False: _("no")}
-    return {each: str(each) for each in setting.bounds} if setting.kind == "choice" else None
+    options = draft.options(path, setting.key)
+    return options and {value: worded(text) for value, text in options.items()}

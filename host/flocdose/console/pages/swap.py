@@ -3,36 +3,24 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from nicegui import run, ui
+from nicegui import ui
 
 from flocboard.quantities import DOSE_UNIT
+from flocdose.console.attempt import Attempt
 from flocdose.console.console import Console
 from flocdose.console.formats import Formats
-from flocdose.console.jobs import log_unexpected
-from flocdose.console.pages.forms import Form, Values, close_dialog, explain, finish, open_dialog
-from flocdose.console.pages.parts import (
-    _,
-    box,
-    button,
-    hint,
-    language,
-    name_of,
-    note,
-    table,
-    worded,
-)
+from flocdose.console.pages.dialogs import Dialog, finish
+from flocdose.console.pages.parts import _, hint, language, name_of, note, table, worded
 from flocdose.console.pages.progress import bar
 from flocdose.jobs import changes
 from flocdose.jobs.changes import Change
-from flocdose.jobs.confirming import Confirm
 from flocdose.link.client import Client
 from flocdose.progress import Progress
-from flocdose.words.describing import lapsed
+from flocdose.words.changes import lapsed
+from flocdose.words.site_units import changes_in_words
 
-SUBJECT = "settings and models"  # one subject, since the board stages one change at a time
 
-
-async def offer(
+def offer(
     console: Console,
     title: str,
     prepare: Callable[[Client, Progress], Change],
@@ -40,38 +28,34 @@ async def offer(
     after: Callable[[Client], Any] | None = None,
     remarks: Sequence[str] = (),
 ) -> None:
-    def send() -> Change:
+    """`after` follows the swap, in the same thread."""
+
+    def send(_values: Any, attempt: Attempt) -> Change:
         with console.staging:
-            return prepare(console.board.client(), lambda done: sent.append(done))
+            return prepare(attempt.client, sent.append)
 
-    def swap(_values: Values, confirm: Confirm) -> None:
-        changes.carry_out(client := console.board.client(), change, confirm)
-        if after:
-            after(client)
+    def preview(change: Change) -> None:
+        def swap(_values: Any, attempt: Attempt) -> None:
+            with console.staging:
+                changes.carry_out(attempt.client, change, attempt.confirm)
+            if after:
+                after(attempt.client)
 
-    form, sent = Form(console), [0.0]
-    with open_dialog(title) as body, box("stack") as waiting:
+        with dialog.step() as form:
+            _preview(console, change)
+            for remark in remarks:
+                hint(remark)
+            if warning:
+                note(warning, "caution")
+            with form.buttons():
+                done = _("The board has it, read back and verified.")
+                form.action(_("Make the change"), swap, lambda _none: finish(done))
+
+    dialog, sent = Dialog(console, title), [0.0]
+    with dialog.step() as sending:
         bar(_("Sending"), lambda: sent[-1])
-    try:
-        change = await run.io_bound(send)
-    except Exception as error:
-        log_unexpected(error)
-        if not body.is_deleted:
-            with waiting.clear():
-                note(explain(error), "alarm")
-                button(_("Close"), close_dialog)
-        return
-    if body.is_deleted:
-        return
-    with waiting.clear():
-        _preview(console, change)
-        for remark in remarks:
-            hint(remark)
-        if warning:
-            note(warning, "caution")
-        with form.buttons():
-            done = _("The board has it, read back and verified.")
-            form.action(_("Make the change"), swap, lambda _none: finish(done), SUBJECT)
+        with sending.buttons():
+            sending.action(_("Send it again"), send, preview, at_once=True)
 
 
 def _preview(console: Console, change: Change) -> None:
@@ -86,10 +70,13 @@ def _preview(console: Console, change: Change) -> None:
 
     report, shown = change.report, Formats(language(), change.settings or console.archive.settings)
     ui.label(_("Nothing has changed yet."))
-    for line in change.differences:
-        hint(line.replace(" -> ", " \u2192 "))
+    if change.before and change.settings:
+        for line in changes_in_words(change.before, change.settings):
+            hint(worded(line))
     if report["old"] != report["new"]:
-        hint(f"{_('Model')}: {report['old'] or _('none')} \u2192 {report['new']}")
+        old = console.board.status["model_name"] or (_("a model") if report["old"] else _("none"))
+        new = change.arguments.get("name") or _("the previous one")
+        hint(f"{_('Model')}: {old} \u2192 {new}")
     if report["after"]:
         ui.label(_("For the water now at the probes:"))
         if console.board.status["trim"]:

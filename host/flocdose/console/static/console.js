@@ -42,8 +42,19 @@ function reveal(id) {
   setTimeout(() => document.getElementById(id)?.scrollIntoView({ block: "center" }), 100);
 }
 
-function chooseLanguage(cookie, language) {
-  document.cookie = `${cookie}=${language}; max-age=34560000; path=/; samesite=lax`;
+// The second half of a double tap would land on whatever the first has brought under the finger.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail > 1 && event.target.closest(".q-btn:not(.q-btn--round), .line")) {
+      event.stopPropagation();
+    }
+  },
+  true,
+);
+
+function remember(cookie, choice) {
+  document.cookie = `${cookie}=${choice}; max-age=34560000; path=/; samesite=lax`;
   location.reload();
 }
 
@@ -73,6 +84,10 @@ function calmRange(chart, least, most) {
   const half = 0.55 * Math.max(most - least, 0.2 * Math.abs(most)) || 1;
   const middle = (least + most) / 2;
   return [least < 0 ? middle - half : Math.max(0, middle - half), middle + half];
+}
+
+function themed(name) {
+  return getComputedStyle(document.body).getPropertyValue(name);
 }
 
 function figure(value) {
