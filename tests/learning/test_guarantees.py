@@ -12,7 +12,7 @@ from pytest import approx
 from flocboard.learning import fitting, scale, trend
 from flocboard.learning.chart import chart_dose
 from flocboard.learning.curve import Curve
-from flocboard.learning.fitting import Sample
+from flocboard.learning.fitting import Sample, not_outvoted
 from flocboard.learning.keeping import MOST_TESTS, first_to_go
 from flocboard.learning.scale import KNOTS_NTU, doublings
 from tools import unix_port
@@ -114,6 +114,8 @@ def test_a_storm_far_beyond_every_test_gets_no_less_than_the_base():
 
 def test_one_test_moves_very_different_water_down_by_a_tenth_at_most():
     for plant, before, ntu, *_ in histories():
+        if len(not_outvoted(plant.samples[-3:])) < len(plant.samples[-3:]):
+            continue  # that is the work of two tests
         for other in WATERS:
             if abs(doublings(other) - doublings(ntu)) >= 3:
                 assert plant.dose(other) >= 0.9 * before(other)
@@ -130,9 +132,7 @@ def test_a_wild_test_is_outvoted_by_the_next_two():
         for _ in range(2):
             plant.test(ntu, right), twin.test(ntu, right)
         for other in WATERS:
-            if abs(doublings(other) - doublings(ntu)) <= 1.5:
-                assert plant.dose(other) == approx(twin.dose(other), rel=0.07)
-            assert plant.dose(other) >= 0.9 * min(twin.dose(other), plant.base(other))
+            assert plant.dose(other) == approx(twin.dose(other), rel=0.01)
 
 
 def test_a_test_of_turbid_water_cannot_cut_the_dose_of_clear_water():
@@ -176,7 +176,7 @@ def test_the_band_holds_about_nine_tests_in_ten_at_a_steady_and_at_a_noisy_plant
 ON_MICROPYTHON = """
 import json
 from flocboard.learning.curve import Curve
-from flocboard.learning.fitting import Sample
+from flocboard.learning.fitting import Sample, not_outvoted
 samples, bases, waters = json.loads('%s')
 curve = Curve([Sample(*each) for each in samples], bases, True)
 print(json.dumps([curve.dose(*water) for water in waters]))

@@ -1,4 +1,4 @@
-"""What the jar tests that stand make of a base dose. It is worked out afresh when either changes."""
+"""What the tests that stand make of a base dose. It is worked out afresh when either changes."""
 
 from flocboard.learning.curve import Curve
 from flocboard.learning.fitting import LEAST_MG_L, Sample

@@ -7,7 +7,7 @@ it never falls as turbidity rises, and it follows a model's other inputs, for on
 from array import array
 from math import exp
 
-from flocboard.learning.fitting import LEAST_MG_L, Fit, Sample, swing_of
+from flocboard.learning.fitting import LEAST_MG_L, Fit, Sample, not_outvoted, swing_of
 from flocboard.learning.scale import KNOTS, between, doublings
 
 _CONFLICT = 1.05  # the newest test's water gets this much more than it asked for
@@ -19,7 +19,7 @@ class Curve:
     def __init__(self, samples: list[Sample], bases: list[float], guessed: bool) -> None:
         """At least one test, oldest first. `bases` and `guessed` are as `Fit` takes them."""
         fit = Fit(bases, guessed)
-        for sample in samples:
+        for sample in not_outvoted(samples):
             fit.add(sample)
         self._trend = fit.trend
         misses = _PRESUMED_MISSES + fit.misses

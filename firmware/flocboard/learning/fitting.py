@@ -5,7 +5,7 @@ from math import exp, log
 
 from flocboard.learning.scale import KNOTS, KNOTS_NTU, between, doublings
 from flocboard.learning.storm_rule import StormRule
-from flocboard.learning.trend import untested
+from flocboard.learning.trend import Trend
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,11 +19,12 @@ LEAST_MG_L = 0.05  # stands in for any smaller dose, so that every ratio exists
 
 # Distances between waters, in doublings.
 REACH = 0.6  # the standard deviation of a test's own pull
-_ALIKE = 2.0  # tests this close can outvote one another
+_VOTES_WITHIN = 1.5
+_UNTESTED_STORM = 2.0  # above the most turbid test
 _FAR = 2.5  # knots from here on hold the water that is three doublings from a test
 
 _FAR_KEEPS = 0.93  # of its dose, at a test: the 90% that is promised, and room between knots
-_OUTVOTED_BY = 0.3  # as a natural logarithm: a factor of 1.35
+_OUTVOTED_BY = 1.5  # a ratio of doses
 _PULLED_KNOTS = 3  # on each side of a test's own two
 _MIDDLING_KNOT = 4  # 15 NTU
 
@@ -38,26 +39,26 @@ class Fit:
         self.bases = _rising([max(base, LEAST_MG_L) for base in bases])
         self.doses = self.bases  # before the storm rules
         self.storm_rules: list[StormRule] = []
-        self.trend = untested()
+        self.trend = Trend()
         self.excess = 1.0  # what the newest test's water gets, over what the test asked for
         self.misses: list[float] = []  # of each test by the dose before it, in standard deviations
         self._guessed = guessed
         self._swings = [swing_of(base, self.bases) for base in self.bases]
         self._most_turbid: Sample | None = None
         self._tested = [0.0] * KNOTS  # a test's dose, until another is made of water like it
-        self._last_two: list[tuple] = []  # each test as the trend took it, and the trend before
 
     def add(self, sample: Sample) -> None:
         position = doublings(sample.ntu)
         cell, share = between(2 * position, KNOTS)
-        ratio = max(sample.dose_mg_l, LEAST_MG_L) / max(sample.base_mg_l, LEAST_MG_L)
+        ratio = _ratio(sample)
         asked_mg_l = ratio * max(sample.level_mg_l, LEAST_MG_L)
         before = self._with_storm_rules()
 
-        water = position, swing_of(sample.base_mg_l, self.bases), sample.at_s
+        swing = swing_of(sample.base_mg_l, self.bases)
         expected_mg_l = before[cell] + share * (before[cell + 1] - before[cell])
-        self.misses.append(abs(log(asked_mg_l / expected_mg_l)) / self.trend.spread(*water))
-        self._follow(water + (log(ratio),))
+        spread = self.trend.spread(position, swing, sample.at_s)
+        self.misses.append(abs(log(asked_mg_l / expected_mg_l)) / spread)
+        self.trend.add(position, swing, sample.at_s, log(ratio))
 
         if not self._most_turbid or sample.ntu >= self._most_turbid.ntu:
             self._most_turbid = sample
@@ -79,17 +80,6 @@ class Fit:
                 doses[knot] = rule.raised(doses[knot], KNOTS_NTU[knot], self.bases[knot])
         return doses
 
-    def _follow(self, test: tuple) -> None:
-        """Move the trend. A test that the next two contradict is taken out of it again."""
-        earlier = self._last_two
-        if len(earlier) == 2:
-            (first, before_first), (second, _) = earlier
-            if abs(_vote(first, second) + _vote(first, test)) == 2:
-                earlier[1] = second, before_first
-                self.trend = before_first.after(*second)
-        self._last_two = earlier[-1:] + [(test, self.trend)]
-        self.trend = self.trend.after(*test)
-
     def _wanted(
         self, position: float, cell: int, asked_mg_l: float, before: list[float]
     ) -> list[float]:
@@ -102,7 +92,7 @@ class Fit:
         wanted = [base * exp(mean) for base, mean in zip(self.bases, means)]
         for knot in range(max(cell - _PULLED_KNOTS, 0), min(cell + 2 + _PULLED_KNOTS, KNOTS)):
             pull = exp(-0.5 * ((knot / 2 - position) / REACH) ** 2)
-            wanted[knot] += pull * (asked_mg_l - wanted[knot])
+            wanted[knot] *= (asked_mg_l / wanted[knot]) ** pull
         wanted[cell] = wanted[cell + 1] = asked_mg_l
         for knot in range(cell - 1, -1, -1):
             least = min(self.bases[knot], before[knot])
@@ -121,8 +111,26 @@ class Fit:
                 doses[knot] = min(max(doses[knot], _FAR_KEEPS * before[knot]), most)
             else:
                 self._tested[knot] = 0.0
-            if knot / 2 > most_turbid + _ALIKE:  # no test speaks for such a storm
+            if knot / 2 > most_turbid + _UNTESTED_STORM:
                 doses[knot] = max(doses[knot], self.bases[knot])
+
+
+def not_outvoted(samples: list[Sample]) -> list[Sample]:
+    """Without each test that the next two, of like water, both put far higher or far lower."""
+    positions = [doublings(each.ntu) for each in samples]
+    ratios = [_ratio(each) for each in samples]
+
+    def vote(test: int, later: int) -> int:
+        if later >= len(samples) or abs(positions[later] - positions[test]) > _VOTES_WITHIN:
+            return 0
+        found = ratios[later] / ratios[test]
+        return 1 if found > _OUTVOTED_BY else -1 if found < 1 / _OUTVOTED_BY else 0
+
+    return [each for at, each in enumerate(samples) if abs(vote(at, at + 1) + vote(at, at + 2)) < 2]
+
+
+def _ratio(sample: Sample) -> float:
+    return max(sample.dose_mg_l, LEAST_MG_L) / max(sample.base_mg_l, LEAST_MG_L)
 
 
 def _cell_of(ntu: float) -> int:
@@ -140,11 +148,3 @@ def _rising(values: list[float]) -> list[float]:
         if values[at] < values[at - 1]:
             values[at] = values[at - 1]
     return values
-
-
-def _vote(test: tuple, later: tuple) -> int:
-    """1 or -1 if a later test of like water found far more or far less. Otherwise 0."""
-    difference = later[-1] - test[-1]
-    if abs(later[0] - test[0]) > _ALIKE or abs(difference) < _OUTVOTED_BY:
-        return 0
-    return 1 if difference > 0 else -1

@@ -29,13 +29,13 @@ _CORRELATIONS = [
 
 
 class Trend:
-    """It never changes: `after` gives a new one, so that a test can be taken back.
+    """A water is its `position` in doublings, and its `swing`: ln(its base / a middling one's)."""
 
-    A water is its `position` in doublings, and its `swing`: ln(its base / a middling water's).
-    """
-
-    def __init__(self, means: list, covariances: list, at_s: int | None) -> None:
-        self._means, self._covariances, self._at_s = means, covariances, at_s
+    def __init__(self) -> None:
+        self._means = [0.0] * (_SETS + 1)
+        self._covariances = [[FIRST_SD**2 * each for each in row] for row in _CORRELATIONS]
+        self._covariances[_SETS][_SETS] = SWING_SD**2
+        self._at_s: int | None = None  # of the last test
 
     def at_knots(self, swings: list[float]) -> list[float]:
         return [_for_water(self._means, sets, swing) for sets, swing in zip(_KNOTS_SETS, swings)]
@@ -46,8 +46,8 @@ class Trend:
         shared = [_for_water(row, sets, swing) for row in self._covariances]
         return sqrt(_for_water(shared, sets, swing) + self._wander(at_s) + TEST_SD**2)
 
-    def after(self, position: float, swing: float, at_s: int, measured: float) -> "Trend":
-        """With a test that measured this ln(dose / base)."""
+    def add(self, position: float, swing: float, at_s: int, measured: float) -> None:
+        """Take a test that measured this ln(dose / base)."""
         sets, wander = between(position / _SET_DOUBLINGS, _SETS), self._wander(at_s)
         wandered = [
             [each + wander * correlation for each, correlation in zip(row, correlations)]
@@ -58,25 +58,17 @@ class Trend:
         surprise = (measured - _for_water(self._means, sets, swing)) / sd
         surprise = min(max(surprise, -_MOST_SURPRISE), _MOST_SURPRISE)
         moves = [each / sd for each in shared]  # of each state, for a surprise of 1
-        return Trend(
-            [mean + move * surprise for mean, move in zip(self._means, moves)],
-            [
-                [each - move * other for each, other in zip(row, moves)]
-                for row, move in zip(wandered, moves)
-            ],
-            at_s,
-        )
+        self._means = [mean + move * surprise for mean, move in zip(self._means, moves)]
+        self._covariances = [
+            [each - move * other for each, other in zip(row, moves)]
+            for row, move in zip(wandered, moves)
+        ]
+        self._at_s = at_s
 
     def _wander(self, at_s: int) -> float:
         if self._at_s is None:
             return 0.0
         return WANDER_AT_A_TEST**2 + WANDER_IN_A_DAY**2 * max(at_s - self._at_s, 0) / 86400
-
-
-def untested() -> Trend:
-    covariances = [[FIRST_SD**2 * each for each in row] for row in _CORRELATIONS]
-    covariances[_SETS][_SETS] = SWING_SD**2
-    return Trend([0.0] * (_SETS + 1), covariances, None)
 
 
 def _for_water(states: list, sets: tuple[int, float], swing: float) -> float:
