@@ -63,6 +63,10 @@ def test_a_model_flashed_later_becomes_the_base_and_the_tests_still_count():
     update(plant.client, table=table(plus=3))
     assert plant.after(RAMP_S).fed() == approx(26, abs=0.1)
     assert plant.status()["pumps"]["coagulant"]["model_mg_l"] == approx(law() + 3, abs=0.05)
+    plant.ask("rollback")
+    plant.restart()
+    assert plant.after(900).fed() == approx(26, abs=0.1) and not plant.alarms
+    assert plant.status()["learning"]["base"] == "chart"
 
 
 def test_a_raised_dose_stands_for_weeks_and_through_outages_until_it_is_cleared(plant):

@@ -4,6 +4,8 @@ from flocboard.control.entries import STOCK
 from flocboard.drivers.devices import output_pins
 from flocboard.errors import Refused
 from flocboard.model.suitability import check_table
+from flocboard.model.table import Table
+from flocboard.quantities import COAGULANT
 from flocboard.requests import differences
 from flocboard.station.loading import read_settings, read_table
 from flocboard.station.meanings import meanings_of, surviving
@@ -15,7 +17,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from flocboard.contract.settings import Settings
-    from flocboard.model.table import Table
     from flocboard.requests.request import Request
 
 
@@ -46,13 +47,18 @@ def apply(
 
 
 def rollback(request: "Request", preview: bool = False) -> dict:
-    """A table that no longer suits the site takes back the settings that went with it."""
+    """A table that no longer suits the site takes back the settings that went with it.
+
+    Before a site's first model there was its chart.
+    """
     station, files = request.station, request.station.board.files
     state = station.state
-    if not state["previous"]:
+    settings, crc = station.settings, None
+    has_chart = settings and settings["pumps"][COAGULANT]["follow"] == "learned"
+    if not (state["previous"] or (has_chart and state["table"])):
         raise Refused("no_previous_model")
     request.require_unmoved("settings", "model")
-    table, settings, crc = read_table(files, table_file(state["previous"])), station.settings, None
+    table = read_table(files, table_file(state["previous"])) if state["previous"] else Table()
     try:
         if settings:
             check_table(settings, table)
@@ -66,7 +72,7 @@ def rollback(request: "Request", preview: bool = False) -> dict:
     swap.name_tables([None, None])
     if preview:
         return swap.report
-    if state["previous"] == state["rejected"]:
+    if state["previous"] and state["previous"] == state["rejected"]:
         request.confirm("rolled_back_before", model=state["previous"])
     if crc:
         request.confirm("rollback_takes_settings")
@@ -81,7 +87,7 @@ class _Swap:
         request: "Request",
         settings: "Settings | None",
         crc: str | None,
-        table: "Table",
+        table: Table,
         staged: dict[str, str],
     ) -> None:
         """`crc` is given for new settings. `staged` has each new file's name, and where it is."""
@@ -121,8 +127,8 @@ class _Swap:
         state, changes = self._station.state, self.changes
         old_id, new_id, previous = self.report["old"], self.report["new"], state["previous"]
         if new_id != state["table"]:
-            previous = old_id if old_id and old_id != new_id else None
-            changes["table"], changes["previous"] = new_id, previous
+            previous = old_id if old_id and new_id and old_id != new_id else None
+            changes["table"], changes["previous"] = new_id or None, previous
             changes["previous_settings"] = state["settings"] if previous else None
             changes.setdefault("rejected", None)
         labels = {key: state["models"][key] for key in state["models"] if key in (new_id, previous)}
