@@ -8,6 +8,7 @@ from pytest import approx
 from flocboard.clock import Clock
 from flocboard.contract.alarms import FAILURE, kind_of
 from flocdose.bench import simulated
+from flocdose.bench.bench_site import bench_site
 from flocdose.bench.plant import river
 from flocdose.model import files
 from flocdose.site import files as sites
@@ -214,3 +215,17 @@ def test_a_trace_alone_needs_a_site_that_needs_no_model(flocdose, tmp_path):
     steady(3).to_csv(trace := tmp_path / "trace.csv", index=False)
     said = flocdose("replay", trace, "-o", tmp_path / "out.csv", status=2)
     assert "Give a model before the trace" in said.err
+
+
+def test_a_site_with_no_model_doses_by_its_chart_and_learns(flocdose, tmp_path):
+    site, trace, out = (tmp_path / name for name in ("site.toml", "trace.csv", "out.csv"))
+    site.write_text(sites.to_toml(bench_site(["turbidity"], dose_chart=[[40, 20]])))
+    steady(24, turbidity=40, jar=[None, 26] + [None] * 22, fed=26).to_csv(trace, index=False)
+    options = ["--jar", "jar", "--recorded", "fed", "--report", tmp_path / "r.html", "--plant"]
+    said = flocdose("replay", trace, "--site", site, *options, "-o", out)
+    assert pd.read_csv(out)["dose_mg_l"].tolist() == approx([20, 20] + [26] * 22, abs=0.1)
+    assert "result of the site's own dosing" in said.out
+
+
+def test_months_that_nobody_tends_raise_no_reminders(replay):
+    assert set(replay(steady(400, minutes=12 * 60))["alarms"]) == {""}

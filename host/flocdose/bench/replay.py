@@ -13,7 +13,6 @@ import pandas as pd
 from flocboard.errors import Refused
 from flocboard.quantities import COAGULANT
 from flocboard.requests.jars import add_jar
-from flocboard.station.station import Station
 from flocdose.bench import site_water
 from flocdose.bench.plant.loop import Loop
 from flocdose.bench.plant.treatment import Design, Plant
@@ -36,7 +35,7 @@ _ROWS_TO_FREEZE = 4  # fewer rows than this cannot show that a probe has frozen
 
 class State(NamedTuple):
     alarms: tuple[str, ...]
-    source: str  # of the coagulant's dose: model, hold, fallback or fixed
+    source: str  # of the coagulant's dose: model, chart, hold, fallback and so on
     healthy: bool
 
 
@@ -100,13 +99,19 @@ def stretches(
 
 
 def artefacts(trace: Trace, settings: dict) -> set[str]:
-    """Alarms that would come only of holding a reading still for longer than the river did."""
-    return {
+    """Alarms that say nothing of the water, and come only of how a trace is replayed.
+
+    A reading is held still for longer than the river was, and nobody calibrates or tests.
+    """
+    inputs = settings["inputs"] | {"flow": settings["flow"]}
+    frozen = {
         name + ".frozen"
-        for name, spec in settings["inputs"].items()
+        for name, spec in inputs.items()
         if name not in trace.names
         or _ROWS_TO_FREEZE * trace.timeline.routine_s > spec.get("frozen_s", 0)
     }
+    untended = {name + ".calibration_due" for name in inputs}
+    return frozen | untended | (set() if JAR in trace.rows else {"jar_wanted"})
 
 
 def replay(
@@ -137,30 +142,32 @@ def replay(
             if loop and row != GAP:
                 loop.run(piece_s, records=False)
             else:
-                _hold(rig.station, piece_s)
+                _hold(rig, piece_s)
         recorder.record(row)
         if row in jars:  # only now, so that it corrects later rows alone
             try:
                 add_jar(rig.asking(), jars[row])
             except Refused as error:
-                refused[
-                    str(from_firmware(error, Units.of(settings))).split(". ")[0].rstrip(".")
-                ] += 1
+                why = str(from_firmware(error, Units.of(settings)))
+                refused[why.split(". ")[0].rstrip(".")] += 1
     return Run(
         trace, candidate, settings, *recorder.results(), refused, plant.design if plant else None
     )
 
 
-def _hold(station: Station, seconds: int) -> None:
+def _hold(rig: Rig, seconds: int) -> None:
     """Control steps alone: nothing here reads the output pins or the flash."""
-    controller, signals, features = (
-        station.configured(),
-        station.signals(),
-        station.features.values(),
-    )
-    for stride_s in station.clock.strides(seconds):
-        station.clock.advance(1000 * stride_s)
+    station, controller = rig.station, rig.controller
+    clock, signals, features = station.clock, station.signals(), station.features.values()
+    pumps = controller.pumps.values()
+    running = [pump for pump in pumps if pump.duty]
+    for stride_s in clock.strides(seconds):
+        clock.advance(1000 * stride_s)
         controller.step(signals, 1000 * stride_s, features)
+        if running != (now := [pump for pump in pumps if pump.duty]):
+            rig.set({})  # so that the chemical flow switches follow
+            running, signals = now, station.signals()
+            clock.wake_in(1)
 
 
 class _Recorder:
