@@ -162,7 +162,6 @@ CODES: dict[str, tuple[str, ...]] = {
     "not_of_backup": ("{0} is not a whole file of a backup.", "name"),
     "backup_too_new": ("The backup is from newer firmware. Install that first.",),
     "pin_in_use": ("The site has another use for one of those pins.",),
-    "not_an_output": ("Pin {0} is not one of the site's outputs.", "pin"),
     "wrong_current": (
         "The {0} input reads {1:.3g} mA for {2:g} mA, which fits neither of the maker's scales. "
         "Check the current and the wiring.",

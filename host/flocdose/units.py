@@ -87,7 +87,7 @@ class Units:
         return min(max(value, low), high)
 
     def restate(self, message: str) -> str:
-        """One of the board's messages, with each of its quantities in the site's units."""
+        """The text that the board logged with an event, with its quantities in the site's units."""
 
         def converted(found: re.Match[str]) -> str:
             same = self.label(found[2]) == found[2]

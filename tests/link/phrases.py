@@ -9,10 +9,11 @@ from flocdose.message import msgids
 from flocdose.words import advice, describing, dose, events
 
 HOST = Path(flocdose.__file__).parent
+_COMMANDS = "ack board calibration_steps flash refill restore set terminal"
 _MODULES = [
     *(HOST / f"{name}.py" for name in ("names", "refusals", "typed", "units", "wording")),
     *(HOST / "jobs" / f"{name}.py" for name in ("backups", "calibrating", "changes", "operating")),
-    *(HOST / "cli" / f"{name}.py" for name in ("board", "calibration_steps", "terminal")),
+    *(HOST / "cli" / f"{name}.py" for name in _COMMANDS.split()),
     *HOST.glob("words/*.py"),
     *HOST.glob("link/*.py"),
 ]
@@ -26,6 +27,8 @@ _TABLES = [
     dose._PH_STATES,
     describing.MODES,
     events.TITLES,
+    events.CAUSES,
+    events.PHRASES,
     [row[0] for row in refusals.CODES.values()],
     refusals.TERMS,
     describing._URGENCIES,

@@ -56,8 +56,8 @@ class Person:
         self.press("yes")
 
 
-def at_panel(changes=None, **water):
-    plant = Plant(EVERY_JOB | (changes or {}), **water)
+def at_panel(changes=None, **options):
+    plant = Plant(EVERY_JOB | (changes or {}), **options)
     plant.ask("value", name="temperature", value=18)
     plant.ask("refill")
     plant.after(15).loop(2000)

@@ -128,6 +128,32 @@ def test_a_jar_test(anywhere):
     assert plant.after(300).fed() > law() + 3 and last_event(plant) == ("jar test", "panel", 24)
 
 
+def test_with_no_model_a_jar_test_is_entered_corrected_and_removed():
+    chart = {"pumps.coagulant.follow": "learned", "pumps.coagulant.dose_chart": [[40, 20]]}
+    plant, person = at_panel(chart, data=b"")
+    assert plant.fed() == approx(20, rel=0.01)
+    person.start("Jar test")
+    person.type("34.5")
+    person.type("000")
+    person.agree()
+    assert plant.after(900).fed() == approx(34.5, rel=0.02)
+
+    def mend(how):
+        person.start("Mend a jar test")
+        assert person.sees("Which test? >") and person.sees(" min")
+        person.press("enter")
+        person.pick(how)
+
+    mend("Correct its dose")
+    person.type("24.5")
+    person.agree()
+    assert plant.after(900).fed() == approx(24.5, rel=0.02)
+    mend("Remove it")
+    assert person.sees("Remove the test? Dose 24.5 mg/L Sample age 30 min")
+    person.agree()
+    assert plant.after(900).fed() == approx(20, rel=0.01) and not plant.status()["jar"]
+
+
 def test_a_lab_value_and_a_refill_are_typed_in_the_sites_units(anywhere):
     plant, person, us = anywhere
     person.start("Lab value")
@@ -184,21 +210,20 @@ def test_a_dose_outside_the_limits_is_typed_again():
     assert person.sees("For how long?")
 
 
-def test_a_jar_test_of_water_that_the_board_did_not_see_asks_for_its_readings():
+def test_a_jar_test_of_water_that_the_board_did_not_see_asks_for_its_turbidity():
     plant, person = at_panel()
     plant.restart()
     plant.after(200).loop(2000)
     person.start("Jar test")
     person.type("20.0")
     person.type("060")
-    for name, typed in (("Turbidity", "0055.50"), ("pH", "06.80")):
-        person.agree()
-        assert person.sees("Measure the sample: " + name)
-        person.press("enter")
-        person.type(typed)
+    person.agree()
+    assert person.sees("Measure the sample: Turbidity")
+    person.press("enter")
+    person.type("0055.50")
     person.agree()
     jar = plant.log("jars")[-1]
-    assert (jar["dose"], jar["turbidity"], jar["ph"]) == (20, 55.5, 6.8)
+    assert (jar["dose"], jar["turbidity"]) == (20, 55.5)
 
 
 def test_the_code_guards_changes_but_never_off_or_acknowledging():

@@ -23,9 +23,9 @@ class Panel:
         if button not in (*BUTTONS, YES):
             known = ", ".join((*BUTTONS, YES))
             raise InputError(f"The panel has no button {button}. It has {known}.")
+        pins = dict(self.rig.controller.settings["panel"])
         for each in (UP, DOWN) if button == YES else (button,):
-            pin = self.rig.controller.settings["panel"][f"{each}_pin"]
-            self.rig.board.sources["contact", pin].signals[0] = closed
+            self.rig.board.sources["contact", pins[f"{each}_pin"]].signals[0] = closed
 
     def press(self, *buttons: str) -> None:
         """Each in turn, in half a second of the board's main loop, and "yes" in a second more."""

@@ -3,6 +3,8 @@ from typing import Annotated
 import typer
 
 from flocdose.cli.board import Port, connect, show_status
+from flocdose.cli.terminal import say
+from flocdose.message import Message
 
 
 def command(
@@ -18,4 +20,4 @@ def command(
         cleared = acknowledge(client, alarm)
         show_status(client)
     if cleared:
-        print(f"Cleared: {', '.join(cleared)}")
+        say(Message("Cleared: {0}", ", ".join(cleared)))

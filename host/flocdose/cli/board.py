@@ -88,6 +88,19 @@ def carry_out(client: "Client", yes: bool, change: "Change") -> dict:
     return changes.carry_out(client, change, asking(yes))
 
 
+def the_board(client: "Client") -> Message:
+    """The start of a sentence, in which the simulator is never taken for a plant."""
+    return Message("The simulated board") if client.hello["simulated"] else Message("The board")
+
+
+def say_model(client: "Client") -> None:
+    from flocdose.words.describing import model_text
+
+    say(
+        Message("{0} now runs model {1}, verified.", the_board(client), model_text(client.status()))
+    )
+
+
 def simulated(client: "Client") -> str:
     """A word to put before "board", so that the simulator is never taken for a plant."""
     return "simulated " if client.hello["simulated"] else ""

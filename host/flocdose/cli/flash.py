@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from flocdose.cli.board import Port, Yes, carry_out, connect, simulated
-from flocdose.cli.terminal import progress
+from flocdose.cli.board import Port, Yes, carry_out, connect, say_model
+from flocdose.cli.terminal import progress, say
 
 
 def command(
@@ -24,16 +24,13 @@ def command(
     that it had, for `flocdose rollback`.
     """
     from flocdose.jobs import changes
-    from flocdose.words.describing import model_text
 
     with connect(port) as client:
         with progress("Sending") as advance:
             change = changes.flash(client, models, advance, name)
         report = carry_out(client, yes, change)
-        print(
-            f"The {simulated(client)}board now runs model {model_text(client.status())}, verified."
-        )
+        say_model(client)
         if report["old"] not in ("", report["new"]):
-            print("`flocdose rollback` goes back to the model before.")
+            say("`flocdose rollback` goes back to the model before.")
         if not report["after"]:
-            print("It has no settings yet, so its pump is off. Next: flocdose configure site.toml")
+            say("It has no settings yet, so its pump is off. Next: flocdose configure site.toml")

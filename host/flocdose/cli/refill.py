@@ -3,6 +3,9 @@ from typing import Annotated
 import typer
 
 from flocdose.cli.board import Port, connect, show_status
+from flocdose.cli.terminal import say
+from flocdose.message import Message
+from flocdose.names import named
 
 
 def command(
@@ -26,5 +29,5 @@ def command(
     pump = words.pop(0) if words and words[0][:1].isalpha() else None
     with connect(port) as client:
         name = refill(client, pump, " ".join(words) or None)
-        print(f"The refill of the {name} tank is recorded.\n")
+        say(Message("The refill of the {0} tank is recorded.\n", named(name)))
         show_status(client)

@@ -3,8 +3,9 @@ from typing import Annotated
 
 import typer
 
-from flocdose.cli.board import Port, Yes, connect, simulated
-from flocdose.cli.terminal import asking, progress
+from flocdose.cli.board import Port, Yes, connect, the_board
+from flocdose.cli.terminal import asking, progress, say
+from flocdose.message import Message
 
 
 def command(
@@ -18,5 +19,5 @@ def command(
     backup = backups.load(file)
     with connect(port) as client, progress("Sending") as advance:
         backups.restore(client, backup, asking(yes), advance)
-    print(f"The {simulated(client)}board holds {file}, verified, and its mode is Off.")
-    print("Check its readings against a sample with `flocdose status`, then `flocdose mode auto`.")
+    say(Message("{0} holds {1}, verified, and its mode is Off.", the_board(client), file))
+    say("Check its readings against a sample with `flocdose status`, then `flocdose mode auto`.")

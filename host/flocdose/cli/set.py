@@ -4,8 +4,9 @@ from typing import Annotated
 import typer
 
 from flocdose.cli.board import Port, Yes, assignments, carry_out, connect, show_status
-from flocdose.cli.terminal import asking
+from flocdose.cli.terminal import asking, say
 from flocdose.errors import InputError
+from flocdose.message import Message
 
 
 def command(
@@ -35,10 +36,10 @@ def command(
         entries = [name for name in texts if name == "flow" or name in settings["inputs"]]
         if not entries:
             if not (change := changes.edit(client, texts)).differences:
-                print("Those are set already.")
+                say("Those are set already.")
                 return
             carry_out(client, yes, change)
-            print("Read back and verified. Make the same change in your site file.")
+            say("Read back and verified. Make the same change in your site file.")
             return
         if len(entries) < len(texts):
             raise InputError("Change settings and enter values in separate commands.")
@@ -47,7 +48,7 @@ def command(
                 value = operating.enter_flow(client, text, asking(yes))
             else:
                 value = operating.enter_value(client, name, text, asking(yes))
-            print(f"Entered {name} {reading_text(name, value, Units.of(settings))}.")
+            say(Message("Entered {0} {1}.", name, reading_text(name, value, Units.of(settings))))
         show_status(client)
 
 

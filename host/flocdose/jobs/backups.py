@@ -6,8 +6,10 @@ import re
 import time
 import zipfile
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from flocboard.storage import formats, store
 from flocdose.errors import InputError, LinkError
@@ -32,7 +34,7 @@ DAMAGED = Message(
 
 @dataclass(frozen=True)
 class Backup:
-    state: dict
+    state: Mapping[str, Any]  # of the firmware's own format, which may be an earlier one
     files: dict[str, bytes]
     firmware: str
     simulated: bool

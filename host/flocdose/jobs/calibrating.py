@@ -205,7 +205,7 @@ def run_pump(
         raise InputError("The test was cut short, so do not use its volume. Look at the alarms.")
 
 
-def drawdown_point(duty: float, drawn_ml: Typed, seconds: int, field: str = "drawn_ml") -> list:
+def _point(duty: float, drawn_ml: Typed, seconds: int, field: str) -> list:
     """A point for `keep`: the duty and its mL/min."""
     drawn_ml = within(drawn_ml, 0.001, _MOST_DRAWN_ML, Message("The volume drawn"), "mL", field)
     return [duty, round(drawn_ml * 60 / seconds, 4)]
@@ -217,7 +217,7 @@ def pump_curve(duties: Sequence[float], drawn_ml: Sequence[Typed], seconds: int)
     An error's field is "drawn_ml.N", for the run to type or to measure again, counted from 0.
     """
     runs = {
-        run: drawdown_point(duty, typed, seconds, f"drawn_ml.{run}")
+        run: _point(duty, typed, seconds, f"drawn_ml.{run}")
         for run, (duty, typed) in enumerate(zip(duties, drawn_ml, strict=True))
         if not re.fullmatch(r"[\s0.,]*", str(typed))
     }
@@ -274,8 +274,3 @@ def loop_change(client: Client, pump: str, points: list[list[float]]) -> changes
     if standby := pumps(require_settings(client)).get(f"{pump}.standby"):
         texts |= {f"pumps.{pump}.standby.{key}": str(standby[key]) for key in _LOOP_ENDS}
     return changes.edit(client, texts)
-
-
-# Until the console draws words.calibration.
-standards_for = calibration.standards_for
-describe = calibration.describe

@@ -1,9 +1,6 @@
 """An operator's daily jobs. Numbers may be given as they were typed, in the site's units."""
 
-from collections.abc import Mapping
-
 from flocboard.control.flow import MOST_NOMINALS, nominal_m3_h
-from flocboard.control.recent import LONGEST_S
 from flocboard.control.signals import plausible_range
 from flocboard.quantities import COAGULANT, DOSE_UNIT, HAND
 from flocdose.errors import InputError
@@ -48,32 +45,6 @@ def acknowledge(client: Client, alarm: str | None = None) -> list[str]:
     ask(client, unconfirmed, "ack", "alarm", name=alarm and alarm.strip().lower())
     remaining = client.status()["alarms"]
     return [name for name in before if name not in remaining]
-
-
-def enter_jar(
-    client: Client,
-    dose: Typed,
-    minutes_ago: Typed = 0,
-    readings: Mapping[str, Typed] | None = None,
-    confirm: Confirm = unconfirmed,
-) -> dict:
-    """Returns its `dose_mg_l`, the water's `readings`, and whether it `replaced` another test."""
-    settings = require_settings(client)
-    dose_mg_l = read_dose(settings, dose)
-    ago = within(minutes_ago, 0, LONGEST_S / 60, "The sample's age", "minutes", "minutes_ago")
-    water = {
-        name: read_reading(settings, name, typed, "readings")
-        for name, typed in (readings or {}).items()
-    }
-    # All that is left to refuse is a missing reading, unless there is no model to correct.
-    follows_model = settings["pumps"][COAGULANT]["follow"] == "model" and client.status()["model"]
-    given = {"dose_mg_l": dose_mg_l, "ago_s": round(60 * ago), "readings": water}
-    kept = ask(client, confirm, "jar", "readings" if follows_model else None, **given)
-    return kept | {"dose_mg_l": dose_mg_l}
-
-
-def clear_jars(client: Client, confirm: Confirm = unconfirmed) -> None:
-    ask(client, confirm, "jar_clear")
 
 
 def enter_value(client: Client, name: str, value: Typed, confirm: Confirm = unconfirmed) -> float:
@@ -131,6 +102,3 @@ def read_reading(settings: dict, name: str, typed: Typed, field: str) -> float:
     low, high = plausible_range(name, inputs[name])
     value = Units.of(settings).read_within(typed, unit_of(name), low, high, named(name), field)
     return round(value, 6)
-
-
-_dose, _reading = read_dose, read_reading  # until jobs.jars has the new names

@@ -89,5 +89,5 @@ def verify(client: Client, settings: dict | None, table_id: str | None) -> None:
 def update(client: Client, settings: dict | None = None, table: bytes | None = None) -> dict:
     """Stage, swap and read back, asking no one: for simulated boards."""
     report = client.request("apply", sure=True, **stage(client, settings, table))
-    verify(client, settings, table and id_of(table))
+    verify(client, settings, id_of(table) if table else None)
     return report

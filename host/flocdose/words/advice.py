@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from flocdose.message import Message, worded
-from flocdose.names import NAMES as NAMES
 from flocdose.names import named
 from flocdose.words.alarm_texts import CALLS, CASES, NOTICES, RETIRED, STATUSES, UNKNOWN
 

@@ -17,7 +17,7 @@ class Alarm(NamedTuple):
     title: Message  # one line, with the input or the pump
     meaning: Message
     action: Message
-    state: Message  # empty for a plain status
+    state: Message  # of a call, and otherwise empty
     unanswered: bool
     opens: bool  # it holds the healthy contact open
     age_s: int | None
@@ -48,7 +48,7 @@ def _alarm(name: str, status: Status) -> Alarm:
         said.line,
         said.meaning,
         said.action,
-        Message("") if urgency == STATUS else state,
+        state if urgency == CALL else Message(""),
         unanswered,
         name in status["opens"],
         status["alarm_age_s"].get(name),

@@ -5,7 +5,6 @@ from datetime import date
 from flocboard.quantities import quantity_of
 from flocboard.requests.probe_fit import electrode
 from flocdose.message import Message, joined
-from flocdose.names import named
 from flocdose.units import Units
 
 PROBE_BEGIN = Message("The board holds its dose while the probe is out of the water.")
@@ -37,11 +36,6 @@ _STANDARDS = {
 def standards_for(name: str) -> Message:
     """A sentence that says which standards a probe needs."""
     return Message("Use {0}.", _STANDARDS.get(quantity_of(name), Message("one to three standards")))
-
-
-def title(name: str) -> Message:
-    """A probe or a pump. A standby is NAME.standby."""
-    return named(name)
 
 
 def describe(name: str, entry: dict | None, units: Units) -> Message:

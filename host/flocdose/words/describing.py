@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
 
 from flocboard.contract.alarms import CALL, NOTICE, STATUS
 from flocboard.contract.status import ChemicalStatus, Status, Stock
@@ -11,7 +10,7 @@ from flocboard.quantities import QUANTITIES, SHADOW, quantity_of
 from flocdose.message import Message, joined, worded
 from flocdose.units import Units
 from flocdose.wording import counted, duration, printable
-from flocdose.words import alarms, changes, dose
+from flocdose.words import alarms, dose
 
 Rows = Iterator[tuple[str, str]]
 
@@ -161,11 +160,3 @@ def _advice(alarm: alarms.Alarm) -> Iterator[Message]:
     yield Message("  {0} ({1}): {2}", alarm.name, about, joined([alarm.title, alarm.state], ". "))
     yield "    " + alarm.meaning
     yield "    " + alarm.action
-
-
-# Until the console draws words.dose and words.changes.
-lapsed, TRIM_STATES = changes.lapsed, dose._TRIM_STATES
-
-
-def movers(pump: Any) -> list:
-    return dose._steps(pump)[1:]

@@ -26,6 +26,7 @@ TITLES = {
     "cleared": "Cleared",
     "boot": "The board started",
     "mode": "Mode",
+    "hand": "Hand",
     "jar test": "Jar test",
     "lab value": "Lab value",
     "flow entered": "Flow entered",
@@ -35,12 +36,27 @@ TITLES = {
     "setting": "Setting",
     "update": "New settings or model",
     "proof": "An input was proven",
+    "pump": "Pump changed over",
+    "trim": "Trim",
+    "replay": "Replay",
+    "settings unusable": "The stored settings could not be used",
+    "table unusable": "A stored model could not be used",
     "restored": "A backup was restored",
     "excursion": "Past its limit",
     "hold": "Probe hold",
     "time set": "The clock was set",
     "panel locked": "The panel was locked by wrong codes",
 }
+CAUSES = {"power on": "the power came on", "watchdog": "it had stopped answering"}
+# The details that have no figure or name in them.
+PHRASES = (
+    "auto, as Hand expired",
+    "ended",
+    "ended, as the host went away",
+    "finished",
+    "started",
+    "stopped early",
+)
 
 
 def event_text(row: Row, units: Units) -> Message:
@@ -49,7 +65,7 @@ def event_text(row: Row, units: Units) -> Message:
     title = Message(TITLES[event]) if event in TITLES else printable(event)
     try:
         detail = _DETAILS.get(event, _as_logged)(row, units)
-    except (LookupError, TypeError, ValueError):  # 0.1.0 logged only the text
+    except (LookupError, TypeError, ValueError, AttributeError):  # only its text was logged
         detail = _as_logged(row, units)
     origin = (
         Message(" ({0})", Message(_ORIGINS[row["origin"]])) if row.get("origin") in _ORIGINS else ""
@@ -58,7 +74,8 @@ def event_text(row: Row, units: Units) -> Message:
 
 
 def _as_logged(row: Row, units: Units) -> str:
-    return printable(units.restate(row.get("detail") or ""))
+    detail = row.get("detail") or ""
+    return Message(detail) if detail in PHRASES else printable(units.restate(detail))
 
 
 def _alarm(row: Row, units: Units) -> str:
@@ -71,6 +88,14 @@ def _mode(row: Row, units: Units) -> str:
 
 def _amount(name: str, value: float, unit: str, units: Units) -> str:
     return joined([named(name), units.text(value, unit)])
+
+
+def _for_a_time(what: str, row: Row) -> str:
+    return Message("{0}, lasting {1}", what, duration(row["old"]))
+
+
+def _drawdown(row: Row, units: Units) -> str:
+    return _for_a_time(Message("{0} at duty {1:g}", named(row["setting"]), row["new"]), row)
 
 
 def _excursion(row: Row, units: Units) -> str:
@@ -87,9 +112,14 @@ def _calibration(row: Row, units: Units) -> str:
 _DETAILS: dict[str, Callable[[Row, Units], str]] = {
     **dict.fromkeys(("alarm", "called", "called again", "unanswered"), _alarm),
     **dict.fromkeys(("acknowledged", "cleared"), _alarm),
-    **dict.fromkeys(("update", "restored", "time set", "panel locked"), lambda row, units: ""),
+    **dict.fromkeys(
+        ("update", "restored", "table unusable", "time set", "panel locked"), lambda row, units: ""
+    ),
     "mode": _mode,
     "excursion": _excursion,
+    "hand": lambda row, units: _for_a_time(units.text(row["new"], DOSE_UNIT), row),
+    "drawdown": _drawdown,
+    "boot": lambda row, units: Message(CAUSES[row["detail"].partition(";")[0]]),
     "jar test": lambda row, units: units.text(row["new"], DOSE_UNIT),
     "lab value": lambda row, units: _amount(
         row["setting"], row["new"], unit_of(row["setting"]), units

@@ -64,7 +64,3 @@ def source() -> str:
         lines.append(f'    b"{escaped}\\n"\n')
     languages = ", ".join(f'"{each}"' for each in LANGUAGES)
     return f'{_OPENING}\nLANGUAGES = ({languages})\nTEXTS = (\n    b"\\n"\n{"".join(lines)})\n'
-
-
-def files() -> dict[str, bytes]:  # until the installer no longer asks
-    return {}
