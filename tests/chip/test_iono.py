@@ -25,10 +25,10 @@ def send(chip, milliamps):
     chip.run(2.2)
 
 
-def test_it_doses_through_its_terminals_once_its_inputs_are_proved(blank_flash):
+def test_it_doses_through_its_terminals_once_its_inputs_are_proved(image_flash):
     site = editing.changed(guided.site_from(ANSWERS), QUICK, "the site")
-    held = chip_plant.firmware_files(blank_flash) | chip_plant.stored(site, None, "off")
-    chip = Chip(with_files(blank_flash, held))
+    held = chip_plant.firmware_files(image_flash) | chip_plant.stored(site, None, "off")
+    chip = Chip(with_files(image_flash, held))
     chip.run_until(lambda: chip.level(TRANSMIT_WHILE_LOW) and chip.level(DO2), 15)
     client = chip_plant.chip_host.connect(chip)
     send(chip, 12)

@@ -29,8 +29,8 @@ def times_high(chip, pin):
     return pulses
 
 
-def test_a_new_board_passes_and_drives_no_pin(blank_flash, tmp_path):
-    chip = WiredChip(with_files(blank_flash, chip_plant.installed()), chip_plant.three_probes())
+def test_a_new_board_passes_and_drives_no_pin(image_flash, tmp_path):
+    chip = WiredChip(with_files(image_flash, chip_plant.firmware_files(image_flash)), chip_plant.three_probes())
     pulses = [times_high(chip, pin) for pin in range(2, 23)]
     said = chip.succeeds("selftest", "--yes", "-o", tmp_path / "report.txt")
     checks = ["kernel", "flash", "heap", "loop", "I2C", "watchdog"]
@@ -40,10 +40,10 @@ def test_a_new_board_passes_and_drives_no_pin(blank_flash, tmp_path):
     assert not any(pulses)
 
 
-def test_a_wired_board_fails_for_its_one_short_and_its_pump_never_runs(blank_flash, tmp_path):
+def test_a_wired_board_fails_for_its_one_short_and_its_pump_never_runs(image_flash, tmp_path):
     site = chip_plant.three_probes()
-    files = chip_plant.installed() | chip_plant.stored(site, chip_plant.small_table(), "off")
-    chip = WiredChip(with_files(blank_flash, files), site)
+    files = chip_plant.firmware_files(image_flash) | chip_plant.stored(site, chip_plant.small_table(), "off")
+    chip = WiredChip(with_files(image_flash, files), site)
     for pin in (PUMP, HEALTHY, HEARTBEAT):  # the emulator's pads do not read their own level
         chip.join(pin, pin)
     pulses = times_high(chip, PUMP)
