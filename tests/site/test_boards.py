@@ -2,6 +2,7 @@
 
 import pytest
 
+from flocdose import Bench
 from flocdose.errors import InputError
 from flocdose.site import boards, editing, files, terminals
 
@@ -100,6 +101,16 @@ def test_the_ionos_terminals_become_its_pins_and_come_back_by_name(filled):
 def test_a_slip_is_told_by_the_terminals_name(filled, check, board, old, new, message):
     said = check(filled(board).replace(old, new, 1))
     assert message in said and "GPIO" not in said and said.count("line") == 1
+
+
+@pytest.mark.parametrize("board", ["iono-rp", "norvi-x"])
+def test_a_ready_made_boards_site_doses_on_the_bench(filled, tmp_path, board):
+    (tmp_path / "site.toml").write_text(filled(board))
+    bench = Bench(tmp_path / "site.toml", None, turbidity=20, flow=80)
+    assert bench.run(3600) == pytest.approx(3.10, abs=0.02)  # 25 mg/L of liquid alum in 80 m3
+    bench.set(run_permissive=False)
+    bench.run(2)
+    assert bench.run(600) == 0
 
 
 PROBE = '[inputs.ph]\nkind = "modbus"\naddress = 1\nregister = 0\ndata_type = "uint16"\n'

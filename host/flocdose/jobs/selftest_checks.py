@@ -79,7 +79,7 @@ def flash(client: Client) -> Check:
 
 
 def heap(client: Client) -> Check:
-    free_kb = client.status()["free_heap"] // 1000
+    free_kb = (client.status()["free_heap"] or 0) // 1000
     found = Message(
         "{0} KB are free, and a change of model or settings takes {1}", free_kb, CHANGE_KB
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from flocboard.chemicals import COAGULANTS, PH_CHEMICALS, is_acid
+from flocboard.contract.settings import FlowSpec, InputSpec, PumpSpec, Settings, TrimSpec
 from flocboard.control.pump import pumps_of
 from flocboard.control.signals import MEASURES, plausible_range
 from flocboard.quantities import (
@@ -23,11 +24,11 @@ _PH_MARGIN = 0.2  # the band within which the pH is held
 _MOST_PULSE_MS_A_MINUTE = 20000
 
 
-def faults(settings: dict) -> Faults:
+def faults(settings: Settings) -> Faults:
     """Of resolved settings that are each in bounds, but unsafe or useless together."""
     yield from _flow(settings["flow"], settings)
-    for name, spec in settings["inputs"].items():
-        yield from _input(name, spec, settings)
+    for name, probe in settings["inputs"].items():
+        yield from _input(name, probe, settings)
     for name, limit in settings["limits"].items():
         if not {"low", "high"} & set(limit) or limit.get("low", -1e9) >= limit.get("high", 1e9):
             yield fault(f"limits.{name}", "{0} needs low, high, or both with low the smaller.")
@@ -46,11 +47,11 @@ def faults(settings: dict) -> Faults:
         yield fault("panel.code", '{0} must be 1 to 8 digits, as in "2580".')
 
 
-def _has_probe(name: str, settings: dict) -> bool:
+def _has_probe(name: str, settings: Settings) -> bool:
     return settings["inputs"].get(name, {}).get("kind", "lab") != "lab"
 
 
-def _flow(flow: dict, settings: dict) -> Faults:
+def _flow(flow: FlowSpec, settings: Settings) -> Faults:
     if flow["kind"] in ("entered", "fixed") and "run_permissive_pin" not in settings["contacts"]:
         yield fault(
             "flow.kind",
@@ -61,7 +62,7 @@ def _flow(flow: dict, settings: dict) -> Faults:
         yield fault("flow.nominal", "{0} is more than the meter's flow at 20 mA. Check both.")
 
 
-def _trim(trim: dict, settings: dict) -> Faults:
+def _trim(trim: TrimSpec, settings: Settings) -> Faults:
     if not _has_probe(SETTLED, settings):
         template = "{0} needs a turbidimeter on the settled water. Add [inputs.{1}]."
         yield fault("trim", template, SETTLED)
@@ -69,7 +70,7 @@ def _trim(trim: dict, settings: dict) -> Faults:
         yield fault("trim.target_ntu", "{0} must be below limits.{1}.high.", SETTLED)
 
 
-def _input(name: str, spec: dict, settings: dict) -> Faults:
+def _input(name: str, spec: InputSpec, settings: Settings) -> Faults:
     place, kind, quantity = f"inputs.{name}", spec["kind"], quantity_of(name)
     if name in _RESERVED:
         yield fault(place, "{0} has a name that is taken. Rename it.")
@@ -107,13 +108,14 @@ def _input(name: str, spec: dict, settings: dict) -> Faults:
         yield fault(place, "{0} has no use. Add [limits.{1}] with high, or [trim].", name)
 
 
-def _doses(name: str, spec: dict, settings: dict) -> Faults:
+def _doses(name: str, spec: PumpSpec, settings: Settings) -> Faults:
     place, low, high = f"pumps.{name}", spec["min_mg_l"], spec["max_mg_l"]
     if low >= high:
         yield fault(f"{place}.max_mg_l", "{0} must be above min_mg_l.")
         return
     if name == COAGULANT and low == 0:
         yield fault(f"{place}.min_mg_l", "{0} must be above 0: no water may go undosed.")
+    doses: list[tuple[str, float]]
     doses = [(key, spec[key]) for key in ("fallback_mg_l", "dose_mg_l") if key in spec]
     if known(chart := spec.get("dose_chart", ())):
         doses += [("dose_chart", mg_l) for _, mg_l in chart]
@@ -126,7 +128,7 @@ def _doses(name: str, spec: dict, settings: dict) -> Faults:
         yield fault(f"{place}.basis", template)
 
 
-def _followed(name: str, spec: dict, settings: dict) -> Faults:
+def _followed(name: str, spec: PumpSpec, settings: Settings) -> Faults:
     place, follow = f"pumps.{name}", spec["follow"]
     only_for = {"ph": PH_PUMP, "learned": COAGULANT}.get(follow, name)
     if only_for != name:
@@ -140,7 +142,7 @@ def _followed(name: str, spec: dict, settings: dict) -> Faults:
         yield fault(f"{place}.leader", template, ", ".join(PUMPS))
 
 
-def _other_pump(name: str, spec: dict) -> Faults:
+def _other_pump(name: str, spec: PumpSpec) -> Faults:
     if spec["follow"] == "model" and "fallback_mg_l" not in spec:
         template = "{0} is missing. Give the dose to feed while a probe is lost."
         yield fault(f"pumps.{name}.fallback_mg_l", template)
@@ -151,7 +153,7 @@ def _other_pump(name: str, spec: dict) -> Faults:
             yield fault(f"pumps.{name}.chemical", template, spec["chemical"], only_for)
 
 
-def _ph_pump(spec: dict, settings: dict) -> Faults:
+def _ph_pump(spec: PumpSpec, settings: Settings) -> Faults:
     place, limit = f"pumps.{PH_PUMP}", settings["limits"].get(DOSED_PH, {})
     for key in ("storm_curve", "fallback_mg_l"):
         if key in spec:
@@ -177,7 +179,7 @@ def _ph_pump(spec: dict, settings: dict) -> Faults:
         yield fault(f"{place}.target_ph", template)
 
 
-def _machine(place: str, spec: dict) -> Faults:
+def _machine(place: str, spec: PumpSpec) -> Faults:
     for contact in ("tank_empty", "pump_fault"):
         if f"{contact}_when" in spec and f"{contact}_pin" not in spec:
             template = "{0} has no use without {1}. Give that, or remove it."

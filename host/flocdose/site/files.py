@@ -4,8 +4,9 @@ import re
 import tomllib
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from flocboard.contract.settings import Settings
 from flocboard.errors import Refused
 from flocboard.model.suitability import check_table
 from flocboard.model.table import Table
@@ -124,7 +125,7 @@ def checked(given: dict, source: str, text: str = "", rules: Rules = no_rules) -
     if board := _board(section_at(given, "site"), faults):
         faults += terminals.to_pins(given, board)
     settings = resolve(given, faults)
-    faults += [*consistency.faults(settings), *zones.faults(settings)]
+    faults += [*consistency.faults(cast(Settings, settings)), *zones.faults(settings)]
     faults += hardware.faults(settings, board) if board else ()
     probe_bus = _probe_bus(settings, faults)
     refuse((_as_spelt(each, spelt) for each in [*faults, *rules(settings)]), source, text)
