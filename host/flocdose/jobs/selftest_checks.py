@@ -138,11 +138,11 @@ def contacts(client: Client, settings: dict) -> Iterator[Check]:
     }
     for wire, terminal in _wired(settings):
         if wire.job == "contact" and (name := by_pin.get(wire.value)):
-            closed, open_ = Message("{0} is closed", terminal), Message("{0} is open", terminal)
+            found = Message("{0} is open", terminal)
+            if signals[name]:
+                found = Message("{0} is closed", terminal)
             advice = Message("Compare that with the contact itself.")
-            yield Check(
-                Message("contact {0}", name), SKIP, closed if signals[name] else open_, advice
-            )
+            yield Check(Message("contact {0}", name), SKIP, found, advice)
 
 
 def i2c(client: Client, board: boards.BoardType, settings: dict | None) -> Iterator[Check]:
@@ -163,16 +163,11 @@ def i2c(client: Client, board: boards.BoardType, settings: dict | None) -> Itera
         yield Check("I2C", FAIL, Message("SDA is held low"), advice)
     elif settings:
         for address, name in _i2c_devices(settings).items():
-            there, absent = (
-                Message("it answers at {0:#x}", address),
-                Message("nothing answers at {0:#x}", address),
-            )
-            yield _judged(
-                f"I2C {name}",
-                address in answering,
-                there if address in answering else absent,
-                advice,
-            )
+            if address in answering:
+                yield Check(f"I2C {name}", PASS, Message("it answers at {0:#x}", address))
+            else:
+                found = Message("nothing answers at {0:#x}", address)
+                yield Check(f"I2C {name}", FAIL, found, advice)
     elif answering:
         yield Check("I2C", PASS, Message("devices answer at {0}", ", ".join(map(hex, answering))))
     else:
@@ -197,12 +192,8 @@ def outputs(client: Client, settings: dict | None) -> Iterator[Check]:
     advice = Message("Take its wire off and test again. If it still fails, replace the board.")
     for wire, terminal in _wired(settings):
         if wire.job in _OUTPUT_JOBS:
-            name = (
-                wire.path.removeprefix("pumps.")
-                if wire.key == "pump_pin"
-                else wire.key.removesuffix("_pin")
-            )
-            title = Message("output {0}", name)
+            pump, relay = wire.path.removeprefix("pumps."), wire.key.removesuffix("_pin")
+            title = Message("output {0}", pump if wire.key == "pump_pin" else relay)
             if wire.value in stuck:
                 yield Check(title, FAIL, Message("{0} is stuck, as by a short", terminal), advice)
             else:
