@@ -22,7 +22,7 @@ class Job:
             self.restart(work)
 
     def restart(self, work: Callable[[Progress], Any]) -> None:
-        """For a new file or a new choice. It takes the place of a run under way, whose outcome is dropped."""
+        """For a new file or a new choice. The outcome of a run under way is dropped."""
 
         def run() -> None:
             result = error = None

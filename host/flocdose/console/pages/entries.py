@@ -5,7 +5,7 @@ from functools import partial
 
 from nicegui import ui
 
-from flocboard.quantities import AUTO, COAGULANT, DOSE_UNIT, HAND, OFF, SHADOW
+from flocboard.quantities import AUTO, COAGULANT, DOSE_UNIT, DOSED_PH, HAND, OFF, SETTLED, SHADOW
 from flocdose.console.attempt import Attempt
 from flocdose.console.console import Console
 from flocdose.console.pages.dialogs import dialog, finish
@@ -113,14 +113,18 @@ def sampled(console: Console, test: dict) -> str:
 def _sample_fields(console: Console, form: Form, settings: dict, kept: dict | None = None) -> None:
     shown = formats(console)
     with fold(_("Measurements of the sample (optional)")):
-        for name in settings["inputs"]:
+        for name in _of_raw_water(settings):
             field = form.number(f"reading {name}", name_of(name), shown.unit(unit_of(name)))
             if kept and name in kept:
                 field.props["placeholder"] = shown.figure(kept[name], unit_of(name))
 
 
 def _sample(values: Values, settings: dict) -> dict[str, str]:
-    return {name: text for name in settings["inputs"] if (text := values[f"reading {name}"])}
+    return {name: text for name in _of_raw_water(settings) if (text := values[f"reading {name}"])}
+
+
+def _of_raw_water(settings: dict) -> list[str]:
+    return [name for name in settings["inputs"] if name not in (SETTLED, DOSED_PH)]
 
 
 def _kept(console: Console, test: dict) -> None:

@@ -112,6 +112,8 @@ class Form:
                 return
             attempt = self._attempt = Attempt(self._console.board, seen, yeses)
             made.props("loading")
+            if self._close:  # a busy button would keep Escape from its dialog
+                ui.run_javascript("document.querySelector('.q-dialog__inner')?.focus()")
             self.forget_problems()
             result = error = None
             try:
