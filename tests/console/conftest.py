@@ -81,7 +81,7 @@ class Plant:
         self.url, self.rig = server.url, server.rig
 
     def events(self, kind):
-        return [row for row in self.log("events") + self.log("changes") if row["event"] == kind]
+        return [row for row in self.log("events") if row["event"] == kind]
 
     def request(self, verb, **arguments):
         with connect(self.url) as client:

@@ -23,7 +23,6 @@ def test_a_model_is_compared_flashed_once_and_rolled_back(plant, visit, tmp_path
     expect(page.get_by_role("row", name="Mean dose")).to_contain_text("24.1 mg/L20.1 mg/L")
 
     other = visit("/model")
-    other.locator(".kept", has_text="richer").get_by_role("button").first.click()
     for each in (other, page):
         tap(each, "Put it on the board")
         expect(each.get_by_text("Nothing has changed yet.")).to_be_visible()
