@@ -1,13 +1,15 @@
 """The figures of docs/figures/trim.md: the firmware's trim on simulated plants and real rivers.
 
-python tools/trim_figures.py ../shared/data healthy|faults [--days N] [--seed N]
+python tools/trim_figures.py ../shared/data healthy|faults [--days N] [--seed N] [--rivers NAME...]
 """
 
 import argparse
+import functools
 import itertools
 import math
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,9 +23,6 @@ from flocdose.bench.plant import river
 from flocdose.bench.plant.curves import Curve, read_curves
 from flocdose.bench.plant.treatment import Design, Plant, step_s
 from flocdose.bench.plant.trial import MARGIN, Outcome, Trial
-from flocdose.learn.sources import Source
-from flocdose.learn.training import train
-from flocdose.model import files
 from flocdose.model.sugeno import Floats
 from flocdose.site.files import to_toml
 
@@ -49,6 +48,7 @@ class Case:
     hand: bool = False
     reboots: bool = False
     night_stops: bool = False
+    hourly_runs: bool = False
     small_pump: bool = False
     soft: bool = False
     clear: bool = False
@@ -78,8 +78,10 @@ FAULTS = {
     "The meter always reads 0.7 times": _reading(0.7, days=10),
     "The meter reads double": _reading(2),
     "The meter is frozen": Case(meter=lambda _, last: last),
+    "The meter is stuck at 3 NTU": Case(meter=lambda *_: 3.0),
     "The meter is dead": Case(meter=lambda *_: None),
     "A power cut every 7 hours": Case(reboots=True),
+    "Runs of an hour": Case(hourly_runs=True),
     "A stop every night": Case(night_stops=True),
     "Hand for 4 hours a day": Case(hand=True),
     "Shadow": Case(shadow=True),
@@ -89,14 +91,19 @@ FAULTS = {
 }
 
 
+@dataclass(frozen=True)
+class Run:
+    outcome: Outcome
+    fed_mg_l: Floats  # by row, as the firmware drove the pump's pin
+    raised: Counter[str]  # how often each of the trim's alarms was raised
+
+
 class Works:
-    """A plant on a river, with a model trained on earlier jar tests of the same water."""
+    """A plant on a river. It has no records: its chart is its first jar test."""
 
     def __init__(self, turbidity: pd.Series, curves: Sequence[Curve], seed: int = 0) -> None:
-        self._scratch = tempfile.TemporaryDirectory()
-        self._folder, self._turbidity = Path(self._scratch.name), turbidity
+        self._turbidity = turbidity
         self._design = Design(TARGET_NTU, curves=curves, alkalinity_mg_l=200, seed=seed)
-        self._models: dict[bool, Path] = {}
 
     def trial(self, case: Case) -> Trial:
         design = replace(
@@ -108,51 +115,23 @@ class Works:
         if case.clear:
             ntu *= 0.7 * TARGET_NTU / np.median(ntu)
         flow = river.daily_flow(time) * ((time.hour >= 8) | (not case.night_stops))
+        flow *= (time.hour % 2 == 0) | (not case.hourly_runs)
         rows = pd.DataFrame({"time": time, "turbidity": ntu, "flow": flow})
         if case.soft:  # its pH starts to matter at a fifth more than a high need
             high_mg_l = np.quantile(Trial(design, rows, seconds).need_mg_l, 0.9)
             design = replace(design, alkalinity_mg_l=0.505 * 1.2 * high_mg_l / 0.75)
         return Trial(design, rows, seconds)
 
-    def _model(self, case: Case) -> Path:
-        if case.clear not in self._models:
-            path, trial = self._folder / f"{case.clear}.json", self.trial(Case(clear=case.clear))
-            earlier = replace(trial, design=replace(trial.design, seed=trial.design.seed + 1000))
-            tests = earlier.rows.assign(dose=earlier.jar_tests(DAY_S // 3)).dropna()
-            tests.to_csv(sheet := self._folder / "jars.csv", index=False)
-            source = Source([sheet], "dose", {"turbidity": "turbidity"}, ["time"])
-            files.save(train(source).model, path)
-            self._models[case.clear] = path
-        return self._models[case.clear]
-
-    def _bench(self, case: Case, trial: Trial, trim: dict | None) -> Bench:
-        site: dict = bench_site(["turbidity", SETTLED])
-        wanted_g_h = MARGIN * trial.need_mg_l * trial.rows["flow"]
-        g_h = np.quantile(wanted_g_h, 0.8) if case.small_pump else 2 * FLOW_M3_H * _MOST_MG_L
-        ml_min = float(g_h) / _G_PER_L / 0.06
-        site["pumps"]["coagulant"] |= {
-            "max_mg_l": _MOST_MG_L,
-            "curve": [[0.002, 0.002 * ml_min], [0.5, ml_min / 2], [1, ml_min]],
-            "daily_max_l": 2000,
-        }
-        if trim is not None:
-            basin_m3 = case.basin_given * trial.design.basin_m3
-            site["trim"] = {"target_ntu": TARGET_NTU, "basin_m3": basin_m3} | trim
-        (path := self._folder / "site.toml").write_text(to_toml(site))
-        bench = Bench(path, self._model(case), turbidity=trial.rows["turbidity"][0])
-        if not case.reboots:  # saving takes most of the time, and only a reboot reads it
-            bench.rig.station.keep_records = lambda: None  # type: ignore[method-assign]
-        return bench
-
-    def run(self, case: Case, trim: dict | None, margin: float = 1.0) -> tuple[Outcome, Floats]:
-        """The outcome and each row's dose, as the firmware drove the pump's pin."""
+    def run(self, case: Case, trim: bool, margin: float = 1.0) -> Run:
         trial = self.trial(case)
-        bench, plant, seconds = self._bench(case, trial, trim), Plant(trial.design), trial.step_s
+        plant, seconds = Plant(trial.design), trial.step_s
         tests = margin * trial.jar_tests(case.jar_days * DAY_S)
+        bench = _bench(case, trial, trim, tests)
         if case.high_jars:
             tests[np.flatnonzero(tests > 0)[4::5]] *= 1.8
         usual_mg_l = MARGIN * float(trial.need_mg_l.mean())
         fed, settled, last_good, was_faulty = [], [], TARGET_NTU, False
+        raised, alarms = Counter[str](), set[str]()
         water = zip(trial.rows["turbidity"], trial.rows["flow"], tests.tolist(), strict=True)
         for row, (ntu, flow, test) in enumerate(water):
             now_s = row * seconds
@@ -174,13 +153,40 @@ class Works:
             settled.append(plant.settled_ntu)
             if test > 0:
                 bench.request("jar", dose_mg_l=test, readings={"turbidity": ntu}, sure=True)
-        return trial.outcome("", np.array(fed), np.array(settled)), np.array(fed)
+            before, alarms = alarms, {each.name for each in bench.rig.controller.alarms.raised()}
+            raised.update(name for name in alarms - before if name.startswith("trim."))
+        given = np.array(fed)
+        return Run(trial.outcome("", given, np.array(settled)), given, raised)
+
+
+def _bench(case: Case, trial: Trial, trim: bool, tests: Floats) -> Bench:
+    site: dict = bench_site(["turbidity", SETTLED])
+    wanted_g_h = MARGIN * trial.need_mg_l * trial.rows["flow"]
+    g_h = np.quantile(wanted_g_h, 0.8) if case.small_pump else 2 * FLOW_M3_H * _MOST_MG_L
+    ml_min, first = float(g_h) / _G_PER_L / 0.06, int(np.argmax(tests > 0))
+    ntu = float(trial.rows["turbidity"][first])
+    site["pumps"]["coagulant"] |= {
+        "follow": "learned",
+        "dose_chart": [[max(ntu, 0.1), float(tests[first])]],
+        "max_mg_l": _MOST_MG_L,
+        "curve": [[0.002, 0.002 * ml_min], [0.5, ml_min / 2], [1, ml_min]],
+        "daily_max_l": 2000,
+    }
+    if trim:
+        basin_m3 = case.basin_given * trial.design.basin_m3
+        site["trim"] = {"target_ntu": TARGET_NTU, "basin_m3": basin_m3}
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "site.toml")).write_text(to_toml(site))
+        bench = Bench(path, None, turbidity=ntu)
+    if not case.reboots:  # saving takes most of the time, and only a reboot reads it
+        bench.rig.station.keep_records = lambda: None  # type: ignore[method-assign]
+    return bench
 
 
 def pi(trial: Trial, base_mg_l: Floats, aim: float, gain: float, reset: float) -> Outcome:
     """A clamped PI on the logs of settled turbidity and of a factor, with `reset` per volume."""
     plant, integral, factor, fed, settled = Plant(trial.design), 0.0, 1.0, [], []
-    low, high = math.log(0.9), math.log(1.5)
+    low, high = math.log(0.9), math.log(2)
     for ntu, flow, base in zip(trial.rows["turbidity"], trial.rows["flow"], base_mg_l, strict=True):
         fed.append(base * factor)
         plant.advance(trial.step_s, ntu, flow, fed[-1])
@@ -192,38 +198,39 @@ def pi(trial: Trial, base_mg_l: Floats, aim: float, gain: float, reset: float) -
     return trial.outcome("", np.array(fed), np.array(settled))
 
 
-def chemical_for_95(outcomes: Iterable[Outcome]) -> float:
-    """From outcomes with ever more chemical, where they first reach 95%. NaN if they never do."""
-    less = None
-    for more in outcomes:
-        if more.above <= 0.05:
-            less = less or more
-            return float(np.interp(0.05, (more.above, less.above), (more.chemical, less.chemical)))
-        less = more
-    return math.nan
+def healthy(works: Works) -> None:
+    """With a jar test a week."""
 
+    def show(way: str, outcome: Outcome, raised: object = "") -> None:
+        print(f"{way:34}{100 * outcome.above:7.1f}{outcome.chemical:10.2f}", raised, flush=True)
 
-def healthy(works: Works) -> Iterator[tuple[str, Outcome, float]]:
-    """Each way of dosing, with its outcome and its chemical for 95% compliance."""
-    trial, margins = works.trial(HEALTHY), np.arange(1.05, 2, 0.05)
-    tests = pd.Series(trial.jar_tests())
-    base = works.run(HEALTHY, None)[1]
-    for name, doses in (
-        ("Fixed dose", np.full(len(base), tests.mean())),
-        ("The last jar test", tests.ffill().to_numpy()),
-        ("Model and jar tests", base),
-    ):
-        for_95 = chemical_for_95(trial.outcome(name, margin * doses) for margin in margins)
-        yield name, trial.outcome(name, MARGIN * doses), for_95
-
+    weekly = Case(jar_days=7)
+    trial, base = works.trial(weekly), works.run(weekly, trim=False).fed_mg_l
+    print(f"{'':34}% above  chemical")
+    show("No trim, and 10% added", trial.outcome("", MARGIN * base))
     tunings = itertools.product((0, 0.1, 0.25), (0.05, 0.1, 0.2, 0.4))
-    best = min(tunings, key=lambda tuning: pi(trial, base, 0.8, *tuning).above)
-    sweep = [pi(trial, base, aim, *best) for aim in (1, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6)]
-    yield "With a tuned PI", sweep[4], chemical_for_95(sweep)
+    show("A tuned PI", min((pi(trial, base, 0.8, *t) for t in tunings), key=lambda o: o.above))
+    for way, case in (
+        ("The trim", weekly),
+        ("The trim, and a weak pump", replace(weekly, pump=0.7)),
+        ("The trim, on runs of an hour", replace(weekly, hourly_runs=True)),
+    ):
+        run = works.run(case, trim=True)
+        show(way, run.outcome, dict(run.raised))
 
-    targets = TARGET_NTU * np.array([1.3, 1.2, 1.1, 1])
-    sweep = [works.run(HEALTHY, {"max_factor": 1.5, "target_ntu": t})[0] for t in targets.tolist()]
-    yield "With the trim", sweep[3], chemical_for_95(sweep)
+
+def faults(works: Works) -> None:
+    @functools.cache
+    def without_trim(case: Case) -> float:
+        return works.run(case, trim=False, margin=MARGIN).outcome.above
+
+    print(f"{'% above':46}no trim   trim")
+    for fault, case in FAULTS.items():
+        meter_only = case.meter or case.basin_given != 1
+        bare = without_trim(HEALTHY if meter_only else case)
+        trimmed = works.run(case, trim=True).outcome.above
+        verdict = "  WORSE" if trimmed > bare else ""
+        print(f"{fault:46}{100 * bare:7.1f}{100 * trimmed:7.1f}{verdict}", flush=True)
 
 
 def real_turbidity(data: Path, name: str, days: int) -> pd.Series:
@@ -244,23 +251,10 @@ def main() -> None:
     parser.add_argument("--rivers", nargs="+", choices=list(RECORDS), default=list(RECORDS))
     given = parser.parse_args()
     curves = read_curves(given.data / "jar-curves.csv", TARGET_NTU)
-    kinds = [[], curves]
-    if given.table == "healthy":
-        shares = np.arange(1.1, NARROW, 0.05)
-        kinds.insert(1, [c for c in curves if max(map(c.settled_ntu, shares)) < TARGET_NTU])
-    for name, kind in itertools.product(given.rivers, kinds):
+    for name, kind in itertools.product(given.rivers, ([], curves)):
         works = Works(real_turbidity(given.data, name, given.days), kind, given.seed)
-        print(f"\n{name}, on {works.trial(HEALTHY).design.description}", flush=True)
-        if given.table == "healthy":
-            print(f"{'':22}% above  chemical  for 95%")
-            for way, outcome, for_95 in healthy(works):
-                print(f"{way:22}{100 * outcome.above:7.1f}{outcome.chemical:10.3f}{for_95:9.3f}")
-            continue
-        print(f"{'% above':46}no trim   trim")
-        for fault, case in FAULTS.items():
-            bare, trimmed = works.run(case, None, MARGIN)[0].above, works.run(case, {})[0].above
-            verdict = "  WORSE" if trimmed > bare else ""
-            print(f"{fault:46}{100 * bare:7.1f}{100 * trimmed:7.1f}{verdict}", flush=True)
+        print(f"\n{name}, on {works.trial(HEALTHY).design.description}")
+        (healthy if given.table == "healthy" else faults)(works)
 
 
 if __name__ == "__main__":

@@ -23,11 +23,15 @@ class Passage(Kept):
         self.parts += self.parts_per_s * self._clock.dt_s
         passed = self.parts >= PARTS
         self.parts %= PARTS
+        self._flow_at(m3_h)
+        return passed
+
+    def restart(self, m3_h: float) -> None:
+        self.parts = 0
+        self._flow_at(m3_h)
+
+    def _flow_at(self, m3_h: float) -> None:
         rate = min(m3_h * self._parts_per_s_per_m3_h, PARTS - 1)
         self.parts_per_s = 1 + int(rate) if rate else 0
         if self.parts_per_s:
             self._clock.wake_in(1 + (PARTS - 1 - self.parts) // self.parts_per_s)
-        return passed
-
-    def restart(self) -> None:
-        self.parts = self.parts_per_s = 0

@@ -21,22 +21,25 @@ _UNEARNED_RUNG = const(1)
 UNEARNED = _RUNGS[_UNEARNED_RUNG]
 _SAFE = 1.14  # the margin where the meter cannot be relied on
 
-# By the factor, the reading to aim at. To leave the jar tests no margin takes very clear water,
-# so a meter that reads a little low can do little harm.
-_AIMS = [(1.1, 0.6), (1.15, 0.74), (1.25, 0.82)]
+# The margin to add, by the factor that would just meet the target. To go far below the jar tests
+# takes very clear water, so a meter that reads a little low can do little harm.
+_MARGINS = [(0.78, 1.41), (0.94, 1.22), (1.1, 1.14)]
 _POOR, _NEARLY_BAD = 0.92, 0.98  # readings that are worth a free rung, and an earned one
+_LEAP = 1.15  # a reading that is well past the target
 _OVERRULED = 0.85  # the dose that is asked for, over the floor's
 _POWER = 2 / 3  # the dose needed goes as this power of the turbidity that is left
-_MOST_ERROR = 1.3
+_MOST_ERROR = 1.3  # that one reading may find in the dose
 _UP, _DOWN, _SLOWLY = 0.5, 0.05, 0.01  # of the way that is left, in a tick
 
 _LAGS = const(6)
+_LEAST_TRIAL_TICKS = const(15)
 _TRIAL_TICKS = const(22)
+_RECENT_TICKS = const(36)
 _OLD_WATER_TICKS = const(8)  # of a trial, in which the meter still shows the dose before it
 _REST_TICKS = const(24)
 _AFTER_STOP_TICKS = const(6)
 _HIGH_TICKS = const(72)
-_LOWER = 0.83
+_LOWER = 0.83  # of the dose, in the test for an overdose
 _CHANGED = 1.09  # a level that differs by this much is better or worse
 _RECOVERY = 1.0017  # of an overdose's ceiling, in a tick
 
@@ -67,7 +70,7 @@ class TrimLaw(Kept):
         self.rung = 0
         self.overdose_top: float | None = None
         self.trial: str | None = None  # RAISING, LOWERING or CONFIRMING
-        self.trial_ticks = 0
+        self.trial_ticks = 0  # since the last one began
         self.trial_factor, self.level_before = 1.0, 0.0
         self.wait_ticks = VOLUME  # before the meter shows water that the trim dosed
         self.rest_ticks = 0  # before it may try a smaller dose again
@@ -100,10 +103,10 @@ class TrimLaw(Kept):
             return WAITING
         if self.trial:
             return self.trial
-        if self._at_limit():
-            return LIMIT
         if self.overdose_top:
             return BACKED_OFF
+        if self._at_limit():
+            return LIMIT
         return DOUBTING if meter.too_clear else TRIMMING
 
     def _at_limit(self) -> bool:
@@ -133,14 +136,14 @@ class TrimLaw(Kept):
         `capped` says that the pump or the site's limit would allow no more.
         """
         meter = self.meter
-        self._count_down()
+        self._count_tick()
         if fed is None:
             self.wait_ticks = min(self.wait_ticks + 3, VOLUME)
         else:
             for i in range(_LAGS):  # each delays by two ticks on average
                 fed = self.received[i] = self.received[i] + (fed - self.received[i]) / 3
         helpless = self.wait_ticks == 0 and (capped or self._at_limit()) and not self.trial
-        meter.add_up_excess(1 if helpless else 0)
+        meter.judge_water(helpless)
 
         share, blind = meter.share, meter.dead or meter.stuck
         if self.trial and (self.wait_ticks or blind or self.factor != self.trial_factor):
@@ -158,7 +161,8 @@ class TrimLaw(Kept):
             if not capped:
                 self._consider_step(share)
 
-    def _count_down(self) -> None:
+    def _count_tick(self) -> None:
+        self.trial_ticks = min(self.trial_ticks + 1, _RECENT_TICKS)
         self.wait_ticks = max(self.wait_ticks - 1, 0)
         self.rest_ticks = max(self.rest_ticks - 1, 0)
         self._after_stop_ticks = max(self._after_stop_ticks - 1, 0)
@@ -180,7 +184,9 @@ class TrimLaw(Kept):
     def _follow(self, share: float, capped: bool) -> None:
         factor = self.factor
         asked = self.asked = self.asked or factor
-        wanted = self._factor_for(share, interpolate(_AIMS, factor))
+        sufficient, received = self._sufficient(share), self.received[-1]
+        wanted = sufficient * interpolate(_MARGINS, sufficient)
+        wanted = min(max(wanted, received / _MOST_ERROR), received * _MOST_ERROR)
         if share <= 1:
             self.unanswered = False
         # Where a jar test holds the dose far up, good water says nothing of what it needs.
@@ -190,10 +196,9 @@ class TrimLaw(Kept):
         elif wanted > factor and not (capped or overruled):
             self._ask_at_least(factor + (wanted - factor) * _UP)
 
-    def _factor_for(self, share: float, aim: float) -> float:
-        """What would have brought the water that is now leaving to that reading."""
-        error = (share / aim) ** _POWER
-        return self.received[-1] * min(max(error, 1 / _MOST_ERROR), _MOST_ERROR)
+    def _sufficient(self, share: float) -> float:
+        """The factor that would have brought the water that is now leaving just to the target."""
+        return self.received[-1] * share**_POWER
 
     def _ask_at_least(self, factor: float) -> None:
         self.asked = max(self.asked or 0, min(factor, self.top))
@@ -206,25 +211,27 @@ class TrimLaw(Kept):
 
     def _consider_step(self, share: float) -> None:
         poor = _POOR if self.rung < _UNEARNED_RUNG else _NEARLY_BAD
-        if share < poor or self._factor_for(share, poor) < self.top:
+        if share < poor or self._sufficient(share / poor) < self.top:
             return
         if self.overdose_top and not self.rest_ticks:  # the water has changed since
             self.overdose_top = None
             self._start_trial(RAISING, self.top)
-        elif self._may_climb():
+        elif self._may_climb(share):
             self.rung += 1
             self._start_trial(RAISING, self.top)
         elif self._at_limit() and not self.rest_ticks:
             self._start_trial(LOWERING, self.factor * _LOWER)
 
-    def _may_climb(self) -> bool:
-        earned = self.rung < _UNEARNED_RUNG or self.last_rise_helped
+    def _may_climb(self, share: float) -> bool:
+        """An old rise vouches for water that creeps past the target, but not for a leap."""
+        vouched = self.last_rise_helped and (self.trial_ticks < _RECENT_TICKS or share < _LEAP)
+        earned = self.rung < _UNEARNED_RUNG or vouched
         return earned and self.top < self._most and not self.overdose_top
 
     def _start_trial(self, trial: str, factor: float) -> None:
         self.trial, self.trial_factor = trial, max(factor, self._least)
-        self.trial_ticks, self.level_before = 0, self.meter.level
-        self.last_rise_helped, self.meter.still_ticks = False, 0
+        self.trial_ticks = self.meter.still_ticks = 0
+        self.last_rise_helped = False
 
     def _abandon_trial(self) -> None:
         if self.trial == RAISING:
@@ -233,9 +240,9 @@ class TrimLaw(Kept):
 
     def _watch_trial(self) -> None:
         level, trial = self.meter.level, self.trial
-        self.trial_ticks += 1
         if self.trial_ticks <= _OLD_WATER_TICKS:
-            self.level_before = max(self.level_before, level)
+            self.level_before = level
+        if self.trial_ticks < _LEAST_TRIAL_TICKS:
             return
         worse, better = level > self.level_before * _CHANGED, level < self.level_before / _CHANGED
         if self.trial_ticks < _TRIAL_TICKS and not (better if trial == RAISING else worse):

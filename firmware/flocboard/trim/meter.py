@@ -36,12 +36,14 @@ class Meter(Kept):
             self.still_ticks, self.still_at = 0, share
         self.clear_ticks = min(self.clear_ticks + 1, VOLUME) if share < _TOO_CLEAR else 0
 
-    def add_up_excess(self, least: float) -> None:
-        """A tick of water above the target counts for at least `least`. A good one drains 1."""
+    def judge_water(self, helpless: bool) -> None:
+        """Bad water counts for more where the trim can do no more. Good water drains the sum."""
         share = self.share
-        if share is None:
-            return
-        self.excess += max(share - 1, least) if share > 1 else -1
+        if share is not None:
+            self.add_excess(max(share - 1, 1 if helpless else 0) if share > 1 else -1)
+
+    def add_excess(self, excess: float) -> None:
+        self.excess += excess
         if self.excess >= _EXCESS_THAT_CALLS:
             self.excess, self.bad_water = _EXCESS_THAT_CALLS, True
         elif self.excess <= 0:
