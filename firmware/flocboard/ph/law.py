@@ -12,7 +12,7 @@ HOLDING, CHECKING, NO_ANSWER = "holding", "checking", "no_answer"
 
 _NEAR = 0.04  # pH: an error that is left alone, and the least move that counts as an answer
 _UPSET = 0.1  # pH: more than a stuck probe's noise
-_LEAST_CARBON, _MOST_CARBON = 8.0, 400.0
+_LEAST_CARBON, _FIRST_CARBON, _MOST_CARBON = 2.0, 20.0, 400.0
 _CARBON_STEP = 1.5
 _MOST_UNANSWERED = 6.0  # of alkalinity, or less where that would move any water by twice _NEAR
 _RETRY_S = const(3600)
@@ -24,7 +24,9 @@ class PhLaw(Kept):
     def __init__(self) -> None:
         self.correction = 0.0
         self.proven = 0.0  # the correction when the pH was last on target
-        self.carbon = 20.0  # its estimate of the water's buffer, which sets the size of a move
+        self.carbon = (
+            _FIRST_CARBON  # its estimate of the water's buffer, which sets the size of a move
+        )
         self.unanswered = False  # a check has failed, and the pH has not been on target since
         self.resting_s = 0  # of running, before a stopped feed is tried again
         self.rested_at_ph = 0.0
@@ -52,6 +54,12 @@ class PhLaw(Kept):
         """With the feed stopped. A reading that moves is worth another try at once."""
         moved = abs(ph - self.rested_at_ph) > 2 * _UPSET
         self.resting_s = 0 if moved else max(self.resting_s - seconds, 0)
+
+    def cut_back(self, no_feed: float) -> None:
+        """The feed has taken the pH past the site's limit. Go half way to that correction."""
+        self.correction = self.proven = (self.correction + no_feed) / 2
+        self.carbon = max(self.carbon / 2, _LEAST_CARBON)
+        self.forget_moves()
 
     def read(self, ph: float, target: float, least: float, most: float) -> None:
         """Take a reading of water that got the present feed, and move between these bounds."""
@@ -113,7 +121,7 @@ class PhLaw(Kept):
             measured = moved / (charge(taken_back + effect) - charge(taken_back) or 1.0)
             self.carbon = min(max(measured, _LEAST_CARBON), self.carbon)
         else:
-            self.correction, self.carbon = self.proven, _LEAST_CARBON
+            self.correction, self.carbon = self.proven, _FIRST_CARBON
             self.unanswered, self.resting_s, self.rested_at_ph = True, _RETRY_S, ph
 
 
