@@ -155,7 +155,9 @@ def test_last_years_storm_outlasts_many_tests_a_reboot_and_a_restore():
     for day in range(MOST_TESTS + 20):
         enter(plant.after(HOUR_S, turbidity=10 + day % 30), 17)
     plant.restart()
-    assert len(jars.standing(plant.client)) == MOST_TESTS
+    before = learned(plant)
+    jars.remove(plant.client, enter(plant.after(HOUR_S), 40)["id"], confirmed)
+    assert len(jars.standing(plant.client)) == MOST_TESTS and learned(plant) == before
     spare = with_no_model()
     spare.ask("mode", mode="off", sure=True)
     backups.send(spare.client, backups.take(plant.client))

@@ -2,6 +2,7 @@
 
 from flocboard.learning.curve import Curve
 from flocboard.learning.fitting import LEAST_MG_L, Sample
+from flocboard.learning.keeping import MOST_TESTS, first_to_go
 from flocboard.learning.scale import KNOTS_NTU
 
 TYPE_CHECKING = False
@@ -19,7 +20,7 @@ class Learned:
         self.blind_mg_l = jars[-1]["dose"] if any(jar.get("blind") for jar in jars) else None
         self._probe_floor: tuple[float, float] | None = None
 
-        tested = [(jar, base.water_of(jar["readings"])) for jar in jars]
+        tested = [(jar, base.water_of(jar["readings"])) for jar in in_use(base, jars)]
         known = [(jar, water) for jar, water in tested if water]
         if not known:
             return
@@ -55,6 +56,14 @@ class Learned:
         mg_l, ntu = self.dose(water, base_mg_l), self._base.turbidity(water)
         factor = self.curve.doubt(ntu, base_mg_l, now_s) if self.curve else 1.0
         return mg_l / factor, mg_l * factor
+
+
+def in_use(base: "Base", jars: "list[JarTest]") -> "list[JarTest]":
+    if len(jars) <= MOST_TESTS:
+        return jars
+    waters = [base.water_of(jar["readings"]) for jar in jars]
+    spare = first_to_go([None if water is None else base.turbidity(water) for water in waters])
+    return jars[:spare] + jars[spare + 1 :]
 
 
 def probed(jar: "JarTest") -> dict[str, float]:

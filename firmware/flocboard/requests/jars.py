@@ -1,11 +1,11 @@
 """Jar tests. Each can be listed, corrected or removed, and the dose follows those that stand."""
 
 from flocboard.control.entries import age_s, stamp
-from flocboard.control.learned import Learned, probed
+from flocboard.control.learned import Learned, in_use, probed
 from flocboard.control.recent import LONGEST_S, SLOT_S
 from flocboard.control.signals import plausible_range
 from flocboard.errors import Refused, bounded, named
-from flocboard.learning.keeping import MOST_TESTS, first_to_go
+from flocboard.learning.keeping import MOST_TESTS
 from flocboard.learning.scale import KNOTS_NTU
 from flocboard.quantities import COAGULANT, DOSE_UNIT, DOSED_PH, SETTLED, unit_of
 from flocboard.storage.journal import short
@@ -97,7 +97,7 @@ def clear_jars(request: "Request") -> None:
 def list_jars(request: "Request", start: int = 0) -> dict:
     station = request.station
     law, jars = station.configured().coagulant.law, station.store.jars
-    start = int(bounded(start, 0, MOST_TESTS, "start"))
+    start = int(bounded(start, 0, MOST_TESTS + 1, "start"))
     page = list(reversed(jars))[start : start + _PAGE]
     return {"tests": [_described(station, law, jar) for jar in page], "count": len(jars)}
 
@@ -183,9 +183,8 @@ def _stand(request: "Request", law: "DoseLaw", jar: "Any", old: "JarTest | None"
     if not old or old["dose"] != jar["dose"]:
         before_mg_l = law.dose_for(jar["readings"]) or coagulant.target_mg_l
         request.confirm_ratio("dose_mg_l", COAGULANT, before_mg_l, jar["dose"], DOSE_UNIT)
-    jars = sorted(others + [jar], key=lambda each: (each["at_s"], each["id"]))
-    if len(jars) > MOST_TESTS:
-        jars.pop(first_to_go([_turbidity(law, each) for each in jars]))
+    # One more is kept than is used, so that removing this test brings back the one it displaced.
+    jars = sorted(in_use(law.base, others) + [jar], key=lambda each: (each["at_s"], each["id"]))
     learned = _confirmed(request, law, jars)
 
     ago_s = age_s(jar, station.clock)
@@ -195,11 +194,6 @@ def _stand(request: "Request", law: "DoseLaw", jar: "Any", old: "JarTest | None"
     station.state["day"]["jars"] += 0 if old else 1
     detail = f"{jar['dose']:.4g} mg/L, {ago_s} s ago"
     _commit(request, law, learned, detail, old["dose"] if old else None, jar["dose"])
-
-
-def _turbidity(law: "DoseLaw", jar: "JarTest") -> float | None:
-    water = law.base.water_of(jar["readings"])
-    return None if water is None else law.base.turbidity(water)
 
 
 def _confirmed(request: "Request", law: "DoseLaw", jars: "list[JarTest]") -> Learned:
