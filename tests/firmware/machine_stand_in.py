@@ -75,6 +75,7 @@ class Chip:
             module = self.loaded[name] = ModuleType(name)
             module.__builtins__ = vars(builtins) | {"__import__": self._import}
             path = FIRMWARE_PACKAGE / "chip" / f"{name.rpartition('.')[2]}.py"
+            module.__file__ = str(path)
             exec(compile(path.read_text(encoding="utf-8"), path, "exec"), vars(module))
         return self.loaded[name]
 

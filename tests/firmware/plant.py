@@ -3,6 +3,7 @@
 import copy
 import functools
 import json
+from operator import itemgetter
 
 import numpy as np
 
@@ -175,7 +176,8 @@ class Plant(Rig):
         return rows
 
     def events(self):
-        return [(row["event"], row["detail"]) for row in self.log("events")]
+        rows = sorted(self.log("changes") + self.log("events"), key=itemgetter("boot", "uptime_s"))
+        return [(row["event"], row["detail"]) for row in rows]
 
     def damage(self, name):
         with self.board.files.open(name, "r+b") as file:

@@ -9,6 +9,9 @@ import pytest
 from pytest import approx
 
 from flocboard.comms import frames
+from flocboard.requests import swap
+from flocboard.station.station import Station
+from flocboard.storage.recorder import Recorder
 from flocdose.site import boards
 from tests.firmware.machine_stand_in import Chip
 from tests.firmware.plant import CAPACITY_L_H, L_PER_G, Plant, law
@@ -268,15 +271,20 @@ def test_a_boot_that_fails_restarts_with_the_outputs_idle(board, module, error):
 
 
 def test_a_slow_change_of_settings_does_not_trip_the_watchdog(board, monkeypatch):
-    def slow_phase():
-        board.chip.now_ms += 2000
-        assert board.chip.now_ms - board.chip.fed_ms < board.chip.watchdog_ms
+    def slowed(phase):
+        def slow_phase(*arguments):
+            board.chip.now_ms += 2000
+            assert board.chip.now_ms - board.chip.fed_ms < board.chip.watchdog_ms
+            return phase(*arguments)
+
+        return slow_phase
 
     def change():
         yield 5
         (settings,) = Path(board.chip.folder).glob("settings-*")
         settings.with_name("new-settings").write_bytes(settings.read_bytes())
-        monkeypatch.setattr("flocboard.requests.updates.drop_used_modules", slow_phase)
+        for owner, name in ((swap, "surviving"), (Recorder, "commit"), (Station, "run_on")):
+            monkeypatch.setattr(owner, name, slowed(getattr(owner, name)))
         board.send(b"hello")
         yield 0.1
         board.send(b'apply {"settings":"%s"}' % settings.stem[-8:].encode())

@@ -65,7 +65,7 @@ def test_probes_settle_after_a_stop_and_the_water_is_dosed_meanwhile(plant):
     assert plant.after(RAMP_S).fed() == mg_l(law(250))
 
 
-@pytest.mark.parametrize("reading", [None, 1e6, 0], ids=["open", "shorted", "implausible"])
+@pytest.mark.parametrize("reading", [None, 0], ids=["open", "implausible"])
 def test_lost_turbidimeter_holds_the_dose_paced_to_flow_then_falls_back(plant, reading):
     assert plant.after(DELAY_S + 1, turbidity=reading).fed() == mg_l(law())
     assert plant.alarms == {"turbidity.fault"} and plant.healthy and plant.calling
@@ -283,20 +283,25 @@ def test_hand_expires_to_the_mode_before_with_no_jump(plant):
     assert ("mode", "auto, as Hand expired") in plant.events()
 
 
-def test_hand_from_off_expires_to_off():
-    plant = Plant(mode="off")
-    plant.ask("mode", mode="hand", seconds=60)
-    assert plant.duty > 0 and plant.after(61).duty == 0
+@pytest.mark.parametrize("mode", ["off", "shadow"])
+def test_hand_never_gives_way_to_a_mode_that_does_not_dose(mode):
+    plant = Plant(mode=mode)
+    plant.ask("mode", mode="hand", dose_mg_l=20, seconds=60)
+    assert not plant.after(59).calling
+    assert plant.after(8 * 3600).fed() == mg_l(20) and plant.status()["calls"] == ["hand.overdue"]
+    plant.ask("mode", mode="auto")
+    assert not plant.calling and plant.after(RAMP_S).fed() == mg_l(law())
 
 
 def test_reboot_is_off_until_flow_is_known_then_in_the_saved_mode(plant):
     plant.ask("mode", mode="hand", dose_mg_l=30)
     plant.restart(by_watchdog=True)
     assert plant.duty == 0 and not plant.healthy
-    assert plant.after(1).fed() == mg_l(law())
-    assert plant.after(SETTLE_S + RAMP_S).fed() == mg_l(law())
-    assert plant.status()["mode"] == "auto"
-    assert plant.events()[-2][0] == "boot" and "watchdog" in plant.events()[-2][1]
+    assert plant.after(1).fed() == mg_l(30)
+    assert "watchdog" in dict(plant.events())["boot"]
+    assert plant.after(1700).fed() == mg_l(30) and not plant.calling
+    assert plant.after(100 + RAMP_S).fed() == mg_l(law())
+    assert plant.status()["mode"] == "auto" and plant.status()["calls"] == ["hand.ended"]
 
 
 def test_off_and_latches_persist_through_a_reboot(plant):

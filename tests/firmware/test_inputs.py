@@ -65,7 +65,7 @@ def test_temperature_compensation():
     assert "ph.fault" in plant.after(60, temperature=None).alarms
 
 
-def test_a_lab_value_drives_the_dose_until_it_expires():
+def test_a_lab_value_drives_the_dose_and_stands_when_it_is_overdue():
     plant = Plant(LAB_PH)
     assert plant.fed() == approx(law(ph=7.5), abs=0.05) and plant.alarms == {"ph.expired"}
     with pytest.raises(InputError, match="2 to 12"):
@@ -73,8 +73,10 @@ def test_a_lab_value_drives_the_dose_until_it_expires():
     plant.ask("value", name="ph", value=8)
     assert plant.after(7100).fed() == approx(law(ph=8), abs=0.05)
     assert not plant.alarms and not plant.calling
-    assert plant.after(200).alarms == {"ph.expired"}
-    assert plant.after(3600 + RAMP_S).fed() == approx(law(ph=8), abs=0.05) and plant.healthy
+    assert not plant.after(1800).alarms  # it may be a quarter late
+    assert plant.after(200).status()["notices"] == ["ph.overdue"]
+    assert plant.after(7 * 86400).fed() == approx(law(ph=8), abs=0.05)
+    assert plant.healthy and not plant.calling
 
 
 def test_a_mistyped_lab_value_needs_confirming():
@@ -148,7 +150,7 @@ def test_calibrated_ph_reads_true_and_is_kept():
         ("ph", [[4.4, 4], [7, 7]], "slope is 86.7%"),
         ("ph", [[3.8, 4], [7, 7]], "slope is 106.7%"),
         ("ph", [[4.6, 4], [7.6, 7]], "mV at pH 7"),
-        ("ph", [[7, 7]], "number of standards"),
+        ("ph", [[7, 7]], "count of standards"),
         ("ph", [[6.5, 6.5], [7, 7]], "2 pH apart"),
         ("ph", [[7, 4], [4, 7]], "do not rise"),
         ("ph", [[4, 4], [7.4, 7], [10, 10]], "one line"),

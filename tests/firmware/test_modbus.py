@@ -50,6 +50,12 @@ def decode(data):
     return dict(zip(INPUT, values, strict=True))
 
 
+def read_inputs(plant):
+    """In two requests, as one holds at most 125 registers."""
+    parts = ((0, 100), (100, INPUT_WORDS - 100))
+    return decode(b"".join(exchange(plant, struct.pack(">BHH", 4, *part))[2:] for part in parts))
+
+
 def test_pymodbus_reads_and_writes_the_simulator():
     command = [sys.executable, "-m", "flocdose", "sim", "--modbus"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
@@ -57,7 +63,8 @@ def test_pymodbus_reads_and_writes_the_simulator():
             usb, rtu = process.stdout.readline().strip(), process.stdout.readline().strip()
             port = int(rtu.removeprefix("socket://127.0.0.1:"))
             with ModbusTcpClient("127.0.0.1", port=port, framer=FramerType.RTU) as master:
-                words = master.read_input_registers(0, count=INPUT_WORDS).registers
+                words = master.read_input_registers(0, count=100).registers
+                words += master.read_input_registers(100, count=INPUT_WORDS - 100).registers
                 found = decode(struct.pack(f">{INPUT_WORDS}H", *words))
                 assert (found["mode"], found["turbidity"], found["flow_m3_h"]) == (1, 40, 50)
                 assert found["coagulant.dose_mg_l"] == 20 and found["flags"] & 4
@@ -76,7 +83,7 @@ def test_input_registers_give_the_status():
     plant = Plant(ENABLED | {"inputs.toc": {"kind": "lab"}})
     plant.ask("value", name="toc", value=4.5)
     plant.after(60, ph=None)
-    found = decode(exchange(plant, struct.pack(">BHH", 4, 0, INPUT_WORDS))[2:])
+    found = read_inputs(plant)
     status = plant.status()
     assert f"{found['model']:08x}" == status["model"]
     assert found["alarms"] == 1 << 6
@@ -149,7 +156,7 @@ def test_writes_pass_the_same_checks_as_over_usb():
     assert write(plant, "acknowledge", 1) == 0 and plant.duty > 0
 
 
-def test_written_values_expire_and_cyclic_writes_spare_the_flash():
+def test_written_values_age_and_cyclic_writes_spare_the_flash():
     plant = Plant(WRITABLE | LAB_PH | UNMETERED | {"flow.kind": "entered"})
     assert write(plant, "ph", 8) == write(plant, "flow_m3_h", 60) == 0
     saves = plant.station.state["serial"]
@@ -158,7 +165,7 @@ def test_written_values_expire_and_cyclic_writes_spare_the_flash():
         assert write(plant.after(2), "flow_m3_h", 60) == 0
     assert plant.station.state["serial"] <= saves + 3
     assert plant.fed(60) == approx(law(ph=8), abs=0.05)
-    assert plant.after(7300).alarms >= {"ph.expired", "flow.lost"}
+    assert plant.after(9100).alarms >= {"ph.overdue", "flow.lost"}
 
 
 def test_noise_and_floods_delay_no_control_step():
@@ -166,7 +173,7 @@ def test_noise_and_floods_delay_no_control_step():
     start_ms, beats = plant.board.now_ms, []
     while plant.board.now_ms - start_ms < 20_000:
         noisy = (plant.board.now_ms - start_ms) // 5000 % 2
-        request = framed(1, struct.pack(">BHH", 4, 0, INPUT_WORDS))
+        request = framed(1, struct.pack(">BHH", 4, 0, 125))
         plant.board.rs485.incoming += dice.randbytes(500) if noisy else request
         for _ in range(1 if noisy else 6):
             level = plant.board.pins[HEARTBEAT]

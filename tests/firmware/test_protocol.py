@@ -1,5 +1,4 @@
 import copy
-import importlib
 import inspect
 import json
 import random
@@ -114,9 +113,8 @@ def test_well_framed_nonsense_is_refused_and_crashes_nothing():
     plant, dice = Plant(), random.Random(6)
     names = {"eval": ["code"]}
     for verb in VERBS.keys() - {"maintenance", "selftest"}:
-        module, function = VERBS[verb].split(".")
-        command = getattr(importlib.import_module(f"flocboard.requests.{module}"), function)
-        names[verb] = list(inspect.signature(command).parameters)[1:]
+        names[verb] = [*list(inspect.signature(VERBS[verb]).parameters)[1:], "sure"]
+    names["mode"] += ["seen", "until_s"]
     refused = 0
     for _ in range(6000):
         verb = dice.choice(sorted(names))
@@ -143,7 +141,7 @@ def test_damaged_tables_and_settings_change_nothing():
     before = snapshot(plant)
     for _ in range(300):
         crc = plant.client.upload("table", mutate(table(plus=2), dice))
-        with pytest.raises(InputError, match="rejected the table"):
+        with pytest.raises(InputError, match="cannot use that model"):
             plant.ask("apply", table=crc, sure=True)
     for text in (b"", b"[]", b"{", b'{"site": 3}', json.dumps(site() | {"pumps": {}}).encode()):
         with pytest.raises(InputError):

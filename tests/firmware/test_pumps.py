@@ -119,7 +119,7 @@ def test_drawdown_runs_without_water_for_exactly_its_time_and_only_when_idle():
     with pytest.raises(InputError, match="Off or Shadow"):
         plant.ask("drawdown", pump="coagulant", duty=0.5, seconds=20)
     plant.ask("mode", mode="off")
-    with pytest.raises(InputError, match="300"):
+    with pytest.raises(InputError, match="5 min"):
         plant.ask("drawdown", pump="coagulant", duty=0.5, seconds=301)
     plant.loop(400)
     plant.ask("drawdown", pump="coagulant", duty=0.5, seconds=20)

@@ -15,7 +15,7 @@ from tests.firmware.test_modbus import WRITABLE, write
 
 
 def audit(plant):
-    rows = [row for row in plant.log("events") if row["setting"]]
+    rows = [row for row in plant.log("changes") if row["setting"]]
     return [(row["origin"], row["setting"], row["old"], row["new"]) for row in rows]
 
 

@@ -1,6 +1,7 @@
 """Kinds of fault that other dosing controllers have had. test_board.py has those of the board."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from flocdose.errors import InputError, LinkError
 from flocdose.link.updating import stage, update
 from flocdose.model.sugeno import FuzzySet, Model, Output, Rules
 from flocdose.paths import FIRMWARE_PACKAGE
+from flocdose.site import modbus_plan
 from flocdose.site.schema import SECTIONS
 from tests.firmware.plant import PUMP, TURBIDITY, Plant, law, site, table
 
@@ -118,13 +120,17 @@ def test_a_terminal_opening_and_closing_disturbs_nothing():
 def test_a_setting_that_would_never_be_used_is_refused():
     with pytest.raises(InputError, match="no use"):
         site({"pumps.coagulant.strokes_per_minute": 100})
-    with pytest.raises(InputError, match="neither an input nor an output"):
+    with pytest.raises(InputError, match="neither an input nor"):
         Plant({"limits.colour": {"high": 5}})
 
 
+ONLY_NAME_THEM = ("meanings.py", "formats.py", "settings.py")
+
+
 def test_the_firmware_reads_every_setting():
-    files = (path for path in FIRMWARE_PACKAGE.rglob("*.py") if path.name != "meanings.py")
-    source = "".join(path.read_text() for path in files)
+    files = (path for path in FIRMWARE_PACKAGE.rglob("*.py") if path.name not in ONLY_NAME_THEM)
+    # The host reads a Modbus probe's settings, into the plan that the board follows.
+    source = "".join(path.read_text() for path in (*files, Path(modbus_plan.__file__)))
     keys = {field[0] for title, fields in SECTIONS.items() if title != "site" for field in fields}
     unread = {key for key in keys if f'"{key}"' not in source}
     # These are looked up as a contact's name plus a suffix.

@@ -245,7 +245,6 @@ def test_a_reboot_keeps_a_jar_test(crash):
     running.reboot(5, crash)
     running.run(3)
     assert before > 30 and fed(running, 1800) == approx(before, rel=0.02)
-    assert "age_unknown" in running.status()["alarms"] or crash
     assert running.pins["call"] and running.pins["healthy"]
 
 

@@ -7,7 +7,7 @@ from pytest import approx
 
 from flocboard.clock import PERIOD_MS
 from flocboard.storage import store
-from flocdose.errors import InputError, LinkError
+from flocdose.errors import InputError, NeedsConfirming, LinkError
 from flocdose.link.client import NeedsConfirming
 from flocdose.link.updating import stage, update
 from flocdose.model.sugeno import Input
@@ -68,18 +68,18 @@ def test_records_after_an_outage_have_no_time_until_a_host_connects():
     assert known["time"] > 1.6e9
 
 
-def test_an_outage_counts_as_short_and_an_alarm_says_so_until_the_time_is_known():
+def test_an_outage_counts_as_short_until_the_time_is_known_and_a_correction_undoes_it():
     plant = Plant(LAB_PH)
     plant.ask("value", name="ph", value=8)
     now_s = plant.status()["time"]
     plant.restart(reconnect=False)
     assert plant.after(SETTLE_S + RAMP_S).fed() == approx(law(ph=8), abs=0.05)
-    assert plant.alarms == {"age_unknown"} and not plant.calling
-    plant.station.set_time(now_s + 500)
+    assert not plant.alarms
+    plant.request("time", time=now_s + 30 * 86400)
+    assert plant.after(RAMP_S).alarms == {"ph.overdue"}
+    assert plant.fed() == approx(law(ph=8), abs=0.05)
+    plant.request("time", time=now_s + 900)
     assert not plant.after(1).alarms
-    plant.restart(reconnect=False)
-    plant.station.set_time(now_s + 8000)
-    assert plant.after(1).alarms == {"ph.expired"}
 
 
 def test_a_watchdog_restart_is_known_to_be_short():
@@ -161,8 +161,8 @@ def test_doubling_or_halving_the_feed_needs_confirming(changes, options):
         ({"basis": "metal"}, "basis is metal"),
         ({"basis": None}, "basis is not stated"),
         ({"unit": "%"}, "needs mg/L"),
-        ({"second": Input("colour", "PCU", 0, 9)}, r"Add \[inputs.colour\]"),
-        ({"second": Input("ph", "mV", 0, 9)}, "takes ph in mV"),
+        ({"second": Input("colour", "PCU", 0, 9)}, "needs colour, which the site lacks"),
+        ({"second": Input("ph", "mV", 0, 9)}, "takes pH in mV"),
     ],
 )
 def test_a_model_that_does_not_match_the_site_is_refused(options, why):
@@ -178,9 +178,12 @@ def test_basis_changes_only_together_with_the_model():
     with pytest.raises(InputError, match="basis"):
         update(plant.client, metal)
     update(plant.client, metal, table(basis="metal"))
-    with pytest.raises(InputError, match="basis"):
-        plant.ask("rollback", sure=True)
-    assert plant.after(60).duty > 0
+    with pytest.raises(NeedsConfirming, match="settings"):
+        plant.ask("rollback")
+    plant.ask("rollback", sure=True)
+    plant.restart()
+    assert plant.station.settings["pumps"]["coagulant"]["basis"] == "dry"
+    assert plant.after(600).fed() == approx(law(), abs=0.05)
 
 
 @pytest.mark.parametrize("crash", [True, False])

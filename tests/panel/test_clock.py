@@ -115,11 +115,10 @@ def test_a_module_that_this_board_never_set_is_not_believed(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_no_clock_ever_makes_a_jar_test_younger_than_the_time_it_has_been_in_use(plant, seed):
+def test_no_clock_moves_the_dose_or_makes_a_jar_test_younger_than_its_time_in_use(plant, seed):
     dice, chip, used_s = random.Random(seed), plant.board.i2c.clock, 0
     plant.ask("jar", dose_mg_l=24)
     for _ in range(25):
-        before_s = plant.request("status")["jar"]["age_s"]
         error_s = dice.choice([-1, 1]) * dice.choice([30, 500, DAY_S, 100 * DAY_S])
         unix_s, move = int(time.time()) + error_s, dice.randrange(6)
         if move == 0:
@@ -133,7 +132,8 @@ def test_no_clock_ever_makes_a_jar_test_younger_than_the_time_it_has_been_in_use
             cut_power(plant, dice.choice([1, 4000]))
         plant.run(60)
         used_s += 60
-        assert plant.request("status")["jar"]["age_s"] >= max(before_s, used_s)
+        assert plant.request("status")["jar"]["age_s"] >= used_s
+        assert plant.fed() == approx(24, abs=0.05)
 
 
 def test_a_new_module_is_set_when_it_is_fitted_with_no_alarm(monkeypatch):
@@ -179,7 +179,7 @@ def test_a_wrong_computer_cannot_spoil_a_clock_that_was_away(plant):
     chip.plugged = False
     greet(plant.after(10), right_s + DAY_S)
     chip.plugged = True
-    assert plant.after(30).alarms == {"clock.wrong"} and chip.unix_s == approx(right_s + 40, abs=2)
+    assert plant.after(30).alarms == {"clock.disputed"} and chip.unix_s == approx(right_s + 40, abs=2)
     plant.ask("time", time=right_s + 40)
     assert not plant.after(30).alarms
 

@@ -40,7 +40,9 @@ def test_the_table(release):
 @each_release
 def test_the_site_file_means_what_it_did(release):
     then = json.loads(next(release.glob("state/settings-*")).read_text(encoding="utf-8"))
-    assert sites.flatten(then).items() <= sites.flatten(sites.load(release / "site.toml")).items()
+    then, now = sites.flatten(then), sites.flatten(sites.load(release / "site.toml"))
+    differing = {key for key in then if then[key] != now.get(key)}
+    assert differing <= {"inputs.alkalinity.valid_s"}  # a default that the changelog names
 
 
 @each_release
@@ -48,12 +50,14 @@ def test_no_modbus_address_or_alarm_bit_has_moved(release):
     copy = release / "modbus.csv"
     types = {"H": "uint16", "I": "uint32", "f": "float32"}
     then = set(map(tuple, csv.reader(copy.read_text(encoding="utf-8").splitlines()[1:])))
-    now = {("alarm", str(kind_of(row[3])[4]), "bit", row[3]) for row in then if row[0] == "alarm"}
+    then.discard(("alarm", "32", "bit", "age_unknown"))  # no longer raised, nor is its bit reused
+    assert 32 not in [kind.bit for kind in KINDS]
+    now = {("alarm", str(kind_of(row[3]).bit), "bit", row[3]) for row in then if row[0] == "alarm"}
     for table, rows in (("input", registers.input_rows()), ("holding", registers.holding_rows())):
         now |= {(table, str(address), types[code], name) for address, code, name in rows}
     assert len(then) > 100 and then <= now
     assert len({row[:2] for row in now}) == len(now)
-    assert len({row[4] for row in KINDS}) == len(KINDS)
+    assert len({kind.bit for kind in KINDS}) == len(KINDS)
 
 
 @pytest.fixture
@@ -90,7 +94,8 @@ def test_a_board_with_every_option(opened, source):
     status = json.loads(run("status", "--json"))
     assert (status["plant"], status["model_name"]) == ("Sample works", "Sample model")
     assert status["pumps"]["coagulant"]["total_ml"] == approx(89410, abs=600)
-    assert status["stock"]["coagulant"]["litres"] == approx(951.9, abs=0.7)
+    litres = status["stock"]["coagulant"]["litres"]  # a backup's tank has emptied since
+    assert litres == approx(951.9, abs=0.7) if source == "state" else litres is None
     assert status["trim"]["factor"] == approx(1.17, abs=0.01) and status["jar"]["dose_mg_l"] == 24
     assert "coagulant.pump_fault" in status["calls"] and status["pumps"]["coagulant"]["standby"]
     assert run("log", "history").count(",auto,") >= 100

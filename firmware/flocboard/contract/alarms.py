@@ -35,7 +35,7 @@ MAY_CALL = 16  # a notice that becomes a call when its cause is urgent
 _DELAY = "alarm_delay_s"
 _BOUNCE_S = 2
 
-KINDS = (
+KINDS = (  # bit 32 is no longer used
     # The board
     Kind("not_configured", CALL, FAILURE, OPENS, 0, 0),
     Kind("no_model", CALL, FAILURE, STANDING, 0, 15),
@@ -66,7 +66,7 @@ KINDS = (
     Kind("offline", NOTICE, MAINTENANCE, 0, _DELAY, 8),
     Kind("frozen", NOTICE, MAINTENANCE, 0, 0, 9),
     Kind("saturated", NOTICE, OUT_OF_SPEC, 0, 900, 45),
-    Kind("overdue", NOTICE, MAINTENANCE, STANDING | MAY_CALL, 0, 32),
+    Kind("overdue", NOTICE, MAINTENANCE, STANDING | MAY_CALL, 0, 64),
     Kind("calibration_due", NOTICE, MAINTENANCE, STANDING, 0, 46),
     Kind("unproven", NOTICE, MAINTENANCE, STANDING, 0, 47),
     Kind("calibrating", STATUS, CHECK, 0, 0, 10),

@@ -135,7 +135,9 @@ class Flow(Input):
         given_up = self.guessed.reached(limit_s) if permitted else self.guessed.s >= limit_s
         self.passing, self.running = permitted, permitted and not given_up
         self.passing_m3_h = max(self.nominal_m3_h, self.good or 0) if permitted else 0.0
-        self.value = self.passing_m3_h if self.running else 0.0
+        # A meter's last reading may be part of its failure, but an entry stands.
+        guess_m3_h = self.nominal_m3_h if self._metered else self.passing_m3_h
+        self.value = guess_m3_h if self.running else 0.0
         alarms.see("flow.lost" if given_up else "flow.fault")
         if not permitted:
             alarms.see("no_flow")

@@ -18,6 +18,7 @@ _DAY_S = const(86400)
 _CHECK_S = const(900)
 _LEAST_SPAN_S = const(3600)  # of records, from which a day's use can be told
 _MOST_SPAN_S = const(14 * 86400)
+_ROUTINE_S = const(6 * 86400)
 _NEARLY_EMPTY = 0.1  # of the tank
 _ENOUGH, _LOW, _URGENT = 0, 1, 2
 
@@ -37,8 +38,8 @@ class Tank(Feature):
             controller.entries,
         )
         self._stocked = {n: each for n, each in controller.chemicals.items() if "tank" in each.spec}
-        # By chemical: how low it is, and the total at the start of the last `span_s` seconds,
-        # which give the usual use.
+        # By chemical: how low it is, the time between the last two refills, and the total at the
+        # start of the last `span_s` seconds, which give the usual use.
         self.tanks: dict[str, dict] = {}
         self.check_s = self._clock.s + _CHECK_S
 
@@ -83,8 +84,17 @@ class Tank(Feature):
         if litres <= min(day_l, _NEARLY_EMPTY * capacity_l):
             return _URGENT
         # A day tank is always within days of empty, and is filled as a matter of course.
-        notice_l = spec["call_days"] * day_l
-        return _LOW if litres < notice_l <= capacity_l / 2 else _ENOUGH
+        low = litres < spec["call_days"] * day_l < capacity_l
+        return _LOW if low and not self._is_filled_routinely(name) else _ENOUGH
+
+    def _since_refill_s(self, name: str) -> int:
+        refill = self._entries.get(name + STOCK)
+        return self._clock.lived_s - refill["at_s"] if refill else 0
+
+    def _is_filled_routinely(self, name: str) -> bool:
+        """More often than weekly, and the next refill is not late yet."""
+        between_s = self.tanks[name].get("between_s", 0)
+        return between_s < _ROUTINE_S and self._since_refill_s(name) < between_s * 5 // 4
 
     def refill(
         self, request: "Request", pump: str = COAGULANT, litres: float | None = None
@@ -94,6 +104,7 @@ class Tank(Feature):
         capacity_l, before = chemical.spec["tank"]["capacity_l"], short(self._litres(pump))
         litres = capacity_l if litres is None else bounded(litres, 0, capacity_l, "litres", "L")
         request.require_unmoved("stock." + pump)
+        self.tanks[pump]["between_s"] = self._since_refill_s(pump)
         self._entries.enter(pump + STOCK, _total_ml(chemical) + int(litres * 1000), request.origin)
         self.tanks[pump]["low"] = self._lowness(pump)
         detail = f"{pump} {litres:.5g} L"

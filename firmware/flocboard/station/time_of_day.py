@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from flocboard.storage.store import Store
 
 SAME_S = 2  # each clock is read to a whole second
-JUMP_S = 300  # anything less is no more than an honest clock's error
+JUMP_S = 120  # anything less is no more than an honest clock's error
 _LONGEST_OUTAGE_S = const(7 * 86400)  # that a computer's word is taken for
 _DRIFT = const(1000)  # no crystal is out by more than one part in this many
 

@@ -75,8 +75,9 @@ class Day:
             self._counted_ml[name] = ml
         day["on_s"] += seconds
         for limit in controller.supervisor.limits:
-            sums = day["limits"].setdefault(limit.name, [0, 0])
-            sums[0], sums[1] = sums[0] + seconds * limit.judged, sums[1] + seconds * limit.beyond
+            times_s = day["limits"].setdefault(limit.name, [0, 0])
+            times_s[0] += seconds * limit.judged
+            times_s[1] += seconds * limit.beyond
         if not (seconds and flow.passing_m3_h):
             return
         water_ml = int(flow.passing_m3_h * seconds / 0.0036 + 0.5)
