@@ -35,7 +35,7 @@ class Unsaved(Refused):
 
 def named(things: "Mapping[str, _Thing]", name: str, field: str, kind: str) -> "_Thing":
     if name not in things:
-        raise Refused("unknown_name", field, name=name, kind=kind, known=sorted(things))
+        raise Refused("unknown_name", field, name=str(name), kind=kind, known=sorted(things))
     return things[name]
 
 

@@ -91,7 +91,7 @@ def test_a_chip_that_stands_still_does_not_hold_the_board_back(plant):
 
 
 def test_a_computer_in_the_past_does_not_set_a_clock_whose_battery_was_flat(plant):
-    right_s = now(plant)
+    right_s = plant.request("status")["time"]
     plant.board.i2c.clock.battery = False
     cut_power(plant, 60)
     plant.request("hello", time=right_s - DAY_S)

@@ -146,6 +146,7 @@ class Alarms:
         for name in seen:
             if name not in watched:
                 self._watch(name)
+                self._clock.wake_in(1)  # so that whatever acts on its timer can set a deadline
         for alarm in list(watched.values()):
             alarm.present = alarm.name in seen
             if alarm.present:

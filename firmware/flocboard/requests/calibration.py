@@ -101,7 +101,7 @@ def drawdown(request: "Request", pump: str, duty: float, seconds: int, raw: bool
     station.step()  # so that the time since the last one is not taken from the test
     controller.drawdown = Drawdown(pump, duty, seconds, bool(raw))
     detail = f"{pump} at duty {duty:g} for {seconds} s"
-    station.journal.event("drawdown", detail, origin=request.origin)
+    station.journal.event("drawdown", detail, seconds, duty, origin=request.origin, setting=pump)
     station.step()
     if not controller.drawdown:
         raise Refused("pump_tripped", "pump", pump=pump)

@@ -27,6 +27,7 @@ def set_mode(
         mg_l, for_s = _checked_hand(request, dose_mg_l, seconds)
         controller.entries.enter(HAND_DOSE, mg_l, request.origin)["for_s"] = for_s
         detail = f"hand at {mg_l:.4g} mg/L for {for_s} s"
+        station.journal.event("hand", "", for_s, mg_l, origin=request.origin)
     else:
         controller.entries.remove(HAND_DOSE)
         station.state["mode"] = mode

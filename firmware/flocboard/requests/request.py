@@ -99,9 +99,10 @@ class Request:
     def take_effect(self) -> None:
         """Take a control step. A person who removes an alarm's cause has answered its call."""
         station, controller = self.station, self.station.controller
-        before = [each for each in controller.alarms.raised() if each.present] if controller else []
+        raised = controller.alarms.raised() if controller else []
+        calling = [alarm for alarm in raised if alarm.calls and alarm.present]
         station.step()
-        gone = [alarm.name for alarm in before if alarm.calls and not alarm.present]
+        gone = [alarm.name for alarm in calling if not alarm.present]
         if controller and gone:
             for name in gone:
                 controller.alarms.acknowledge(name)

@@ -91,6 +91,7 @@ class Rig:
     def _fit(self, settings: dict) -> None:
         self._instrumented = settings
         self.board.i2c.fit(settings)
+        self.board.probe_bus.fit(settings, self.water)
         self._names = water_names(settings)
         self._instruments, self._flow_switches = [], []
         for name, (key, channel) in sources(settings).items():
