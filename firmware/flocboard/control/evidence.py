@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from flocboard.control.base import Base
 
 FAR = 1.4  # a ratio of doses, either way, that scatter does not explain
-_DRIFT_TESTS, _DRIFT_S = 3, 36 * 3600  # so that one storm's tests are not a drift
+_DRIFT_TESTS, _DRIFT_S = 3, 132 * 3600  # most of a week, since organics come and go in days
 _NEAR_DOUBLINGS = 1.0  # of the base's range, beyond which it is only a guess
 
 # Two instruments disagree by more than a share of the lower reading, plus an amount.
