@@ -289,13 +289,11 @@ def _value(key: str, values: Values, units: Units) -> Any:
         return _amount(value, values.get("unit", ""), units)
     if isinstance(value, list):
         return joined(map(printable, value), ", ") or Message("none")
-    if key in ("name", "pump") and "kind" not in values:
+    if key in ("name", "pump") and "kind" not in values:  # an unknown name is quoted as typed
         return named(printable(value))
-    return printable(value) or "?" if isinstance(value, str) else _or_not_stated(value)
-
-
-def _or_not_stated(value: Any) -> Any:
-    return Message("not stated") if value is None else value
+    if value in (None, ""):
+        return Message("not stated")
+    return printable(value) if isinstance(value, str) else value
 
 
 def _term(key: str, value: str, name: str) -> str:

@@ -72,7 +72,7 @@ def test_a_computer_in_2010_can_still_stop_the_pump(board, computer):
 
 def test_a_time_that_was_not_believed_is_shown_and_can_be_confirmed(board, flocdose, computer):
     run = board()
-    run("jar", 24, "--ago", 100)
+    run("jar", 24)
     before = run.status()
     computer(20 * DAY_S)
     shown = flocdose("status", "--port", run.server.url)

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from flocboard.requests import greeting
 from flocboard.requests.verbs import VERBS
 from flocdose.site import files
 from tests.cli.conftest import wait_for
@@ -87,6 +88,20 @@ def test_the_trim_is_a_stage_and_says_what_it_is_doing(board):
     assert re.match(r"18 for this river, \+[\d.]+ to keep the settled water clear", shown["why"])
 
 
+def test_calls_come_before_notices_and_a_limit_says_which_way(board):
+    limit = {"low": 6.5, "high": 8, "delay_s": 10}
+    run = board({"pumps.coagulant.tank": {"capacity_l": 1000}, "limits.ph": limit}, speed=100)
+    run("water", "ph=6.2")
+    wait_for(lambda: run.status()["calling"])
+    said = run("status")
+    assert rows(said)["Alarms"] == "1 call, 1 notice"
+    call = re.search(r"ph\.limit \(call.*\): Below its limit \(pH\)\. Not answered", said)
+    assert call.start() < said.index("coagulant.stock_unknown (notice, for ")
+    assert "notices=coagulant.stock_unknown" in run("monitor", "--count", 1)
+    assert "could be 1000 or 1." in run("refill", "1.000", status=2)
+    assert "stock_unknown" not in run("refill", "1000")
+
+
 def test_an_alarm_of_newer_firmware_is_still_shown(board, monkeypatch):
     run, real = board(), VERBS["status"]
     monkeypatch.setitem(VERBS, "status", lambda request: real(request) | {"alarms": ["ph.novel"]})
@@ -94,7 +109,7 @@ def test_an_alarm_of_newer_firmware_is_still_shown(board, monkeypatch):
 
 
 def test_a_board_that_answers_as_the_first_release_did(board, model_file, monkeypatch, tmp_path):
-    run, hello, full = board(), VERBS["hello"], VERBS["status"]
+    run, hello, full = board(), greeting.hello, VERBS["status"]
 
     def only(keys, found):
         return {key: found[key] for key in keys}
@@ -104,11 +119,14 @@ def test_a_board_that_answers_as_the_first_release_did(board, model_file, monkey
         return found | {"pumps": {"coagulant": only(FIRST_PUMP_KEYS, found["pumps"]["coagulant"])}}
 
     greeted = ("protocol", "firmware", "platform", "simulated")
-    monkeypatch.setitem(VERBS, "hello", lambda request, time: only(greeted, hello(request, time)))
+    monkeypatch.setattr(
+        greeting, "hello", lambda request, time: only(greeted, hello(request, time))
+    )
     monkeypatch.setitem(VERBS, "status", first_status)
     run("backup", "-o", tmp_path / "b.zip")
     changes = (
         ["status"],
+        ["monitor"],
         ["mode", "off"],
         ["flash", model_file()],
         ["set", "max_mg_l=55"],

@@ -16,6 +16,7 @@ def test_changes_and_alarms_are_in_the_sites_units_and_the_readers_language():
     assert "Refill: coagulant 132.1 gal (from a computer)" in texts
     assert {"The board started: the power came on", "Alarm: Probe failed (pH)"} <= set(texts)
     assert "Modo: Manual (desde una computadora)" in [worded(text, "es") for text in texts]
+    assert "Hand: 20 mg/L, lasting 20 min (from a computer)" in texts
     assert not any("1200" in text or plant.status()["model"] in text for text in texts)
 
 

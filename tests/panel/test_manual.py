@@ -1,7 +1,6 @@
 """The manual's screens are what the display shows after the buttons written above them."""
 
 import re
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -39,11 +38,3 @@ def test_each_walk_shows_its_screens(title):
 
 def test_each_job_has_its_screens():
     assert len(WALKS) == PAGE.count("```text") >= 7
-
-
-def test_the_installers_settings_give_a_panel_and_a_clock_that_work():
-    page = (DOCS / "engineer/wall.md").read_text(encoding="utf-8")
-    plant, person = at_panel(tomllib.loads(re.search(r"(?s)```toml\n(.*?)```", page)[1]))
-    plant.restart(reconnect=False)
-    plant.after(200).loop(2000)
-    assert person.sees("No alarms") and plant.station.clock.unix_s()

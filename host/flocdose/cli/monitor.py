@@ -84,7 +84,8 @@ def _print_line(as_json: bool, status: Status | None, row: dict[str, Any]) -> No
         print(json.dumps(status), flush=True)
     else:
         cells = (f"{k}={'-' if v in (None, '') else v}" for k, v in row.items() if k != "time")
-        print(row["time"], *cells, sep="  ", flush=True)
+        notices = f"notices={' '.join(status['notices']) or '-'}"
+        print(row["time"], *cells, notices, sep="  ", flush=True)
 
 
 @contextmanager

@@ -77,7 +77,7 @@ def refill(client: Client, pump: str | None = None, amount: Typed | None = None)
     if amount is not None:
         what, full_l = Message("What the tank now holds"), tanks[name]["capacity_l"]
         given["litres"] = Units.of(settings).read_within(amount, "L", 0, full_l, what, "amount")
-    client.change("refill", pump=name, **given)
+    ask(client, unconfirmed, "refill", "amount", pump=name, **given)
     return name
 
 

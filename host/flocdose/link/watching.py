@@ -15,9 +15,11 @@ _PATIENCE_S = 3
 def watch(port: str | None, interval_s: float) -> Generator[Status | None, None, None]:
     """A status in each interval, or None while the board is away. It must be there at the start."""
     name = find_port(port)  # which finds the same board again, even on another port
-    client: Client | None = connect(name)
+    first = connect(name)
+    client: Client | None = first
     due = time.monotonic()
     try:
+        first.require_current()
         while True:
             status = None
             with suppress(LinkError, InputError):
