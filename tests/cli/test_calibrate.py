@@ -71,6 +71,20 @@ def test_a_worn_electrode_is_refused_and_stays_held_until_it_is_back(board, guid
     assert "ph.calibrating" in run.status()["alarms"]
 
 
+def test_calibrating_again_while_the_probe_settles_holds_it_afresh(board, guided):
+    run = board()
+    run("calibrate", "ph", "--step", "hold")
+    run("calibrate", "ph", "--step", "done")
+    settling_s, held_s = run.status()["held"]["ph"], []
+
+    def at_the_first_buffer():
+        held_s.append(run.rig.controller.inputs["ph"].held_s)
+        return ""
+
+    guided(run, "ph", at_the_first_buffer, "y")
+    assert settling_s < 300 and held_s[0] > 1700
+
+
 def test_a_pump_drawdown(board, guided):
     run = board(speed=20)
     assert "mode to Off" in guided(run, "pump", status=2)

@@ -79,6 +79,17 @@ def test_a_change_says_what_it_drops(board, model_file, tmp_path):
     assert "are dropped: the calibration of pH, 1 jar test." in said
 
 
+def test_a_rollback_takes_back_the_basis_that_came_with_a_model(board, model_file, tmp_path):
+    run, site = board(), tmp_path / "site.toml"
+    first = run.status()["model"]
+    changes = {"flow.nominal": 50, "pumps.coagulant.basis": "product"}
+    site.write_text(files.to_toml(plant.site(changes)))
+    run("configure", site, "--model", model_file(basis="product"), "--yes")
+    assert "its own settings come back too" in run("rollback", status=2)
+    run("rollback", "--yes")
+    assert run.status()["model"] == first
+
+
 def test_set_changes_settings_and_enters_values(board):
     run = board(LAB)
     assert "pumps.coagulant.max_mg_l: 60 -> 70" in run("set", "max_mg_l=70")
