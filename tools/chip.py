@@ -25,6 +25,7 @@ _FLASH_BYTES = 2 << 20
 _RAM_START = 0x2000_0000
 _FIRST_ADC_PIN = 26
 _SLICE_S = 0.002  # of emulated time, between looks at the outside world
+_REPLY_AFTER_S = 0.04
 _INSTRUCTIONS_PER_TICK = 16  # the clock may lag by this many, well under a microsecond
 
 
@@ -171,6 +172,20 @@ class Chip:
         for byte in data:
             self.mcu.uart[uart].feed_byte(byte)
             self.run(11 / self.mcu.uart[uart].baud_rate)
+
+    def answer_on(self, uart: int, request_bytes: int, reply_to: Callable[[bytes], bytes]) -> None:
+        """Put a device on a UART. Its reply, which must fit the FIFO, comes whole."""
+        port, sent = self.mcu.uart[uart], self.uart_sent[uart]
+
+        def reply() -> None:
+            for byte in reply_to(bytes(sent[-request_bytes:])):
+                port.feed_byte(byte)
+
+        def hear(byte: int) -> None:
+            sent.append(byte)
+            later.schedule(_REPLY_AFTER_S * 1e9)
+
+        later, port.on_byte = self.clock.create_alarm(reply), hear
 
     # The REPL
 

@@ -9,11 +9,13 @@ from typing import Any
 from flocboard.drivers.devices import sources
 from flocdose.bench import i2c
 from flocdose.bench.bench_site import STEADY_WATER, bench_site
+from flocdose.bench.modbus_bus import SimulatedBus
+from flocdose.bench.panel import held_ms
 from flocdose.bench.rig import Rig, instrument
 from flocdose.compiler import compile_models
 from flocdose.installer import copying
 from flocdose.installer.build import compile_firmware
-from flocdose.link.client import Client, crc_of
+from flocdose.link.client import Client, crc_of, id_of
 from flocdose.link.updating import encode_settings, update
 from flocdose.model.sugeno import Model
 from flocdose.site import boards, editing, files
@@ -26,6 +28,7 @@ PUMP, HEALTHY, HEARTBEAT = 16, 15, 14
 WATER = STEADY_WATER | {"uv254": 0.1}
 _PROBES = ["turbidity", "ph", "conductivity"]
 _BOOT = b"\nfrom flocboard.chip.boot "
+_READ_BYTES = 8  # in a Modbus request
 _BUTTONS = ("up", "down", "enter", "back")
 _TRIM_AND_CLOCK: dict = {"trim": {"target_ntu": 2, "basin_m3": 50}, "clock": {}}
 _QUICK = {"settle_s": 0, "coagulant.ramp_s": 10, "alarm_delay_s": 5}
@@ -62,10 +65,14 @@ def trimmed() -> dict:
 
 
 def complete() -> dict:
-    """Everything, with the trim, clock and panel, a standby pump, a tank and the call relay."""
+    """Everything, with the trim, pH control, a Modbus probe, clock, panel, standby and tank."""
     site, pin = everything() | _TRIM_AND_CLOCK, boards.load("pico").suggested
     site["panel"] = {f"{button}_pin": pin[button] for button in _BUTTONS}
-    site["contacts"]["call_pin"] = pin["call"]
+    site["contacts"]["call_pin"], site["probe_bus"] = 7, {"tx_pin": 28, "rx_pin": 17}
+    for name in ("conductivity", "temperature"):
+        site["inputs"][name] = {"kind": "modbus", "address": 1, "device": "yosemitech-y520"}
+    del site["pumps"]["ph_correction"]["dose_mg_l"]
+    site["pumps"]["ph_correction"] |= {"follow": "ph", "target_ph": 7.2, "pipe_m3": 0.5}
     coagulant = site["pumps"]["coagulant"]
     coagulant["tank"] = {"capacity_l": 1000}
     coagulant["standby"] = {"pump_pin": pin["standby"], "pump_fault_pin": pin["standby_fault"]}
@@ -116,7 +123,7 @@ def staged_files(settings: dict, table: bytes) -> dict[str, bytes]:
 def change_everything(chip: "WiredChip", staged: dict[str, bytes]) -> None:
     client = chip.connect()
     client.status()
-    client.request("apply", table=crc_of(staged["/state/new-table"]), sure=True)
+    client.request("apply", table=id_of(staged["/state/new-table"]), sure=True)
     client.request("jar", dose_mg_l=20, sure=True)
     client.request("apply", settings=crc_of(staged["/state/new-settings"]), sure=True)
     client.request("list")
@@ -164,7 +171,24 @@ class WiredChip(Chip):
         self.bus, self.ads = Bus(self.mcu, 0, 1), Ads1115(lambda: self.time_s)
         self.bus.devices |= {0x48: self.ads, **i2c.devices(settings, lambda: self.time_s)}
         self._second_ads = self.bus.devices[0x49] = Ads1115(lambda: self.time_s)
+        if "probe_bus" in settings:
+            devices = SimulatedBus()
+            devices.fit(settings, self.water)
+            uart = settings["derived"]["rs485"]["probe_bus"]["uart"]
+            self.answer_on(uart, _READ_BYTES, devices.reply_to)
         self.pour()
+
+    def press(self, *buttons: str) -> None:
+        """As on the bench's panel."""
+        for button in buttons:
+            names = ("up", "down") if button == "yes" else (button,)
+            for closed, seconds in ((True, held_ms(button) / 1000 + 0.05), (False, 0.15)):
+                for name in names:
+                    self.set_pin(self.settings["panel"][f"{name}_pin"], not closed)
+                self.run(seconds)
+
+    def lines(self) -> list[str]:
+        return self.bus.devices[self.settings["panel"]["address"]].lines()  # type: ignore[attr-defined]
 
     def pour(self, **changes: Any) -> None:
         """Give each probe and contact the signal of this water."""

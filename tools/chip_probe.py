@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tools.chip_plant import WiredChip
 
 _ASK_PIN = 22
+_WATCHDOG_LOAD = 4  # the register's offset
 
 # A pass is all that the main loop does from one sleep to the next.
 TIMER = f"""
@@ -41,6 +42,22 @@ def longest_pass_ms(chip: WiredChip, meanwhile: Callable[[], object] | None = No
         chip.pour(turbidity=41 + n, temperature=18 + n / 10)
         chip.run(1)
     return max(map(int, re.findall(rb"pass (\d+)\s", chip.usb.transcript[start:]))) / 1000
+
+
+def watch_watchdog(chip: WiredChip) -> list[float]:
+    """A list that gathers the seconds between one feeding of the watchdog and the next."""
+    watchdog, waits_s, fed_s = chip.mcu.watchdog, [], chip.time_s
+    write = watchdog.write_uint32
+
+    def noting(offset: int, value: int) -> None:
+        nonlocal fed_s
+        if offset == _WATCHDOG_LOAD:
+            waits_s.append(chip.time_s - fed_s)
+            fed_s = chip.time_s
+        write(offset, value)
+
+    watchdog.write_uint32 = noting
+    return waits_s
 
 
 def heap_in_use(chip: WiredChip) -> int:

@@ -2,11 +2,13 @@
 
 import gc
 import json
+import struct
 
 from littlefs_flash import MOUNT, Flash  # type: ignore[import-not-found]
 
 from flocboard.comms import frames
 from flocboard.main_loop import MainLoop
+from flocboard.modbus.rtu import sealed
 from flocboard.requests.link import Link
 from flocboard.storage.folder import Folder
 
@@ -41,6 +43,26 @@ class Device:
         self.set(0)
 
 
+class Probe:
+    """A probe bus, with a Yosemitech Y520 that answers at once."""
+
+    def __init__(self) -> None:
+        self._reply = b""
+
+    def write(self, request: bytes) -> None:
+        self._reply = sealed(request[:2] + struct.pack("<BffH", 10, 18.0, 0.15, 0))
+
+    def read(self, most: int) -> bytes:
+        reply, self._reply = self._reply, b""
+        return reply
+
+    def is_quiet(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        self._reply = b""
+
+
 class Board:
     platform, simulated, reset_by_watchdog = "unix", True, False
     in_image = False
@@ -66,12 +88,14 @@ class Board:
         gc.collect()
         return gc.mem_free()  # type: ignore[attr-defined]
 
-    def open(self, key: tuple) -> Device:
-        return Device(self, key)
+    def open(self, key: tuple) -> "Device | Probe":
+        return Probe() if key[0] == "probe_uart" else Device(self, key)
 
     def run(self, steps: int, step_ms: int = 1000) -> None:
         for _ in range(steps):
             self.now_ms += step_ms
+            if "probe_bus" in self.station.features:  # a pass that takes a step polls nothing
+                self.station.features["probe_bus"].poll()
             self.main.poll()
 
     def read(self, most: int) -> bytes:
