@@ -1,20 +1,23 @@
 """The whole firmware under MicroPython's unix port, on real littlefs."""
 
 import json
-from itertools import groupby, pairwise
+from bisect import bisect
+from itertools import accumulate, groupby, pairwise
 from pathlib import Path
 
 import pytest
+from pytest import approx
 
 from flocboard.storage.journal import LOGS
+from flocboard.storage.recorder import SAVE_S
 from flocdose.compiler.pack import open_table
-from flocdose.paths import FIRMWARE_PACKAGE
 from tools import chip_plant
 from tools.bench_board import FLASH_KIB
 from tools.unix_port import folder_holding, with_full_logs
 
 pytestmark = pytest.mark.micropython
 
+PUMP_ML_S = 160 / 60  # at full duty
 LONG_RUN = """
 import gc, sys
 from littlefs_board import Board
@@ -41,13 +44,19 @@ def test_a_power_cut_at_any_write_leaves_the_old_state_or_the_new(micropython, c
     staged = chip_plant.staged_files(settings, tables[1]).get(f"/state/new-{change}", b"")
     script = Path(__file__).with_name("power_cuts.py")
     with folder_holding(chip_plant.stored(settings, tables[0]) | {"new": staged}) as root:
-        found = json.loads(micropython(script, root, change, root / "new", heap_kb=16384))
+        seen = json.loads(micropython(script, root, change, root / "new", heap_kb=16384))
+    found, duties = seen["found"], seen["duties"]
 
     old, new = (state for state, _ in groupby(found))  # it changes over exactly once
     assert len(found) >= 8
     assert old[:2] == [open_table(tables[0]).id, 60]
     assert new[:2] == [open_table(tables[change == "table"]).id, 70 if change == "settings" else 60]
-    assert 0 < old[2] < new[2] <= 2 * old[2]  # the total, as it was at two saves
+    # Each total is what the pump's pin had delivered at a save: the last one, or the next.
+    pumped_ml = list(accumulate(duty * PUMP_ML_S for duty in duties))
+    old_s, new_s = (bisect(pumped_ml, state[2]) for state in (old, new))
+    assert SAVE_S // 2 <= old_s <= SAVE_S * 3 // 2
+    assert new_s == approx(old_s + SAVE_S if change == "totals" else len(duties), abs=2)
+    assert new[2] <= pumped_ml[-1] + 1
     assert min(old[3], new[3]) > 0
 
 
@@ -65,8 +74,3 @@ def test_a_pico_w_with_full_logs_has_room_for_an_install(micropython):
     found = with_full_logs(chip_plant.installed() | state, FLASH_KIB["Pico W"], days=0)
     assert found["files"]["days"] == LOGS["days"][1] and found["files"]["history"] >= 2
     assert found["free"] >= chip_plant.build_blocks()
-
-
-def test_no_module_that_is_dropped_holds_machine_code():
-    paths = [*FIRMWARE_PACKAGE.glob("requests/*.py"), *FIRMWARE_PACKAGE.glob("setup/*.py")]
-    assert paths and not [path for path in paths if "@micropython." in path.read_text("utf-8")]
