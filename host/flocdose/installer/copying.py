@@ -9,6 +9,7 @@ from itertools import accumulate
 
 from flocdose.errors import LinkError
 from flocdose.installer.repl import Repl
+from flocdose.message import Message
 from flocdose.paths import FIRMWARE_MAIN, FIRMWARE_PACKAGE
 from flocdose.progress import Progress
 
@@ -56,7 +57,9 @@ def copy(repl: Repl, package: dict[str, bytes], progress: Progress) -> str | Non
             for written in repl.write(_PART, data):
                 progress((done + written) / total)
             if repl.digest(_PART) != digest:
-                raise LinkError(f"{path} was damaged on its way. Run `flocdose install` again.")
+                raise LinkError(
+                    Message("{0} was damaged on its way. Run `flocdose install` again.", path)
+                )
             if path == MAIN:
                 # A build that this MicroPython cannot load shows up while the old one still stands.
                 repl.run(_mounting(folder) + "import flocboard.chip.loop")
