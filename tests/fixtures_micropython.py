@@ -32,6 +32,15 @@ def image_flash(blank_flash):
     return with_image(blank_flash, _built(chip_images.frozen))
 
 
+@pytest.fixture
+def frozen_chip(image_flash):
+    """A tools.chip.Chip at the REPL, where the firmware's modules can be imported."""
+    from tools.chip import Chip, with_files
+
+    no_start = b"from flocboard.chip import boot\nboot.start = lambda: None"
+    return Chip(with_files(image_flash, {"boot.py": no_start}))
+
+
 def _built(uf2):
     try:
         return uf2()

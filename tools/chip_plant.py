@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from flocboard.contract.status import Status
 from flocboard.drivers.devices import sources
 from flocdose.bench import i2c
 from flocdose.bench.bench_site import STEADY_WATER, bench_site
@@ -120,13 +121,13 @@ def staged_files(settings: dict, table: bytes) -> dict[str, bytes]:
     return {"/state/new-table": table, "/state/new-settings": encode_settings(changed)}
 
 
-def change_everything(chip: "WiredChip", staged: dict[str, bytes]) -> None:
+def change_everything(chip: "WiredChip", staged: dict[str, bytes]) -> Status:
+    """Take a model, a jar test and settings. Returns the status after them."""
     client = chip.connect()
-    client.status()
     client.request("apply", table=id_of(staged["/state/new-table"]), sure=True)
     client.request("jar", dose_mg_l=20, sure=True)
     client.request("apply", settings=crc_of(staged["/state/new-settings"]), sure=True)
-    client.request("list")
+    return client.status()
 
 
 @cache

@@ -23,6 +23,8 @@ def sabotage(usb, timeout_ms):
     wait(usb, timeout_ms)
 Usb.wait = sabotage
 """
+# A clock that jumps by a day closes the day's record, and saves the state.
+FLOOD = (b'time {"time":%(time)d}', b"status", b'hello {"time":%(time)d}', b"status")
 
 
 def beats_s(chip, seconds, meanwhile):
@@ -37,27 +39,28 @@ def beats_s(chip, seconds, meanwhile):
     return [after - before for before, after in pairwise([*edges, chip.time_s])]
 
 
-def test_nothing_leaves_the_pump_running_uncontrolled(blank_flash):
+def test_nothing_leaves_the_pump_running_uncontrolled(image_flash):
     site, table = chip_plant.three_probes(), chip_plant.small_table()
-    with chip_plant.commissioned(blank_flash, site, table, SABOTAGE) as chip:
+    with chip_plant.commissioned(image_flash, site, table, SABOTAGE) as chip:
         resets = chip.resets
         chip.usb.to_chip += b"\x03\x03\x04"
         assert max(beats_s(chip, 2, bool)) < 1.2
         assert chip.duty(PUMP) and chip.resets == resets
 
-        chip.connect()
+        unix_s = chip.connect().hello["time"]
         chip.usb.reading, sequences = False, iter(range(1000))
 
         def ask_and_never_read():
             if not chip.usb.to_chip:
                 number = next(sequences)
-                body = b"status" if number % 4 else b"hello"
+                body = FLOOD[number % len(FLOOD)] % {b"time": unix_s + 86400 * number}
                 chip.usb.to_chip += frames.encode(frames.REQUEST, number, body)
 
         assert max(beats_s(chip, 3.5, ask_and_never_read)) < 2
         assert chip.duty(PUMP) and chip.resets == resets
         chip.usb.reading = True
         chip.usb.to_chip.clear()
+        assert chip.connect().hello["time"] > unix_s + 86400
 
         for fault, within_s in ((EXCEPTION, 1.6), (HANG, 6.2)):
             resets = chip.resets

@@ -5,29 +5,15 @@ from pytest import approx
 
 from flocboard.drivers import ds3231
 from flocdose.bench import i2c
-from flocdose.installer.build import compile_module
-from flocdose.paths import FIRMWARE_PACKAGE
 from flocdose.site import files
 from tests.panel.person import PANEL, Person, buttons
 from tools import chip_plant
-from tools.chip import ARCHITECTURE
 from tools.chip_plant import HEALTHY, HEARTBEAT, PUMP
 from tools.i2c_bus import Bus
 
 pytestmark = pytest.mark.chip
 
 OUTAGE_S = 3 * 86400
-
-
-class ChipPanel:
-    def __init__(self, chip):
-        self._chip, self.lines = chip, chip.bus.devices[0x27].lines
-
-    def press(self, *names):
-        for name in names:
-            for closed in (True, False):
-                self._chip.set_pin(PANEL["panel"][f"{name}_pin"], not closed)
-                self._chip.run(0.15)
 
 
 class AfterAnOutage(chip_plant.WiredChip):
@@ -42,14 +28,14 @@ def step_s(chip):
     return chip.run_until(lambda: chip.level(HEARTBEAT) != level, 2)
 
 
-def test_both_work_and_their_failures_delay_no_step(blank_flash, monkeypatch):
+def test_both_work_and_their_failures_delay_no_step(image_flash, monkeypatch):
     site = chip_plant.three_probes() | PANEL
     site |= {"clock": {}, "ads1115": {"sda_pin": 0, "scl_pin": 1}}
     site["site"] |= {"language": "es", "name": "Río Añil"}
     settings = files.checked(site, "the site")
     monkeypatch.setattr(chip_plant, "WiredChip", AfterAnOutage)
-    with chip_plant.commissioned(blank_flash, settings, chip_plant.small_table()) as chip:
-        bus, person = chip.bus, Person(ChipPanel(chip), "es")
+    with chip_plant.commissioned(image_flash, settings, chip_plant.small_table()) as chip:
+        bus, person = chip.bus, Person(chip, "es")
         display, clock = bus.devices[0x27], bus.devices[ds3231.ADDRESS]
         chip.run_until(lambda: person.sees("Sin alarmas"), 3)
         assert display.lines()[0] == "Río Añil        AUTO"
@@ -70,21 +56,19 @@ def test_both_work_and_their_failures_delay_no_step(blank_flash, monkeypatch):
         chip.run_until(lambda: person.sees("Río Añil AUTO"), 3)
         person.press("enter")
         chip.run_until(lambda: person.sees(">Alarmas"), 2)
-        person.press(*buttons("Down*2 Enter Down"))
-        chip.run_until(lambda: person.sees("¿Pasar a Apagado?") and person.sees(">Sí"), 2)
-        person.press("enter")
+        person.press(*buttons("Down*2 Enter"))
+        chip.run_until(lambda: person.sees("¿Pasar a Apagado?"), 2)
+        person.agree()
         chip.run_until(lambda: not chip.duty(PUMP), 1)
         assert not display.dropped
 
 
-def test_a_clock_that_a_reset_left_in_mid_read_is_freed_read_and_set(chip):
+def test_a_clock_that_a_reset_left_in_mid_read_is_freed_read_and_set(frozen_chip):
+    chip = frozen_chip
     bus = Bus(chip.mcu, 0, 1)
     bus.devices |= i2c.devices({"clock": {}}, lambda: chip.time_s)
     clock = bus.devices[ds3231.ADDRESS]
     clock.unix_s -= clock.unix_s % 60  # so that every bit of its first byte holds the line low
-    for name in ("__init__", "compat", "quantities", "chip/i2c", "drivers/ds3231"):
-        source = FIRMWARE_PACKAGE / f"{name}.py"
-        chip.put({f"/flocboard/{name}.mpy": compile_module(source, ARCHITECTURE)})
     chip.exec("from flocboard.chip.i2c import I2c\nfrom flocboard.drivers.ds3231 import Ds3231")
     chip.exec("from machine import Pin, SoftI2C\nold = SoftI2C(Pin(1), Pin(0))")
     chip.exec(f"old.start(); old.write(bytes([{ds3231.ADDRESS} << 1 | 1]))")

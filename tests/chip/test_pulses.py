@@ -3,9 +3,6 @@
 import pytest
 from pytest import approx
 
-from flocdose.installer.build import compile_firmware
-from tools.chip import Chip, with_files
-
 pytestmark = pytest.mark.chip
 
 PIN = 7
@@ -13,8 +10,8 @@ PIN = 7
 PULSE = [(0, 0.3), (1, 0.7), (0, 16), (1, 1), (0, 2.5), (1, 19.5)]
 
 
-def test_a_bouncing_contact_counts_once_a_pulse(blank_flash):
-    chip = Chip(with_files(blank_flash, compile_firmware("armv6m")))
+def test_a_bouncing_contact_counts_once_a_pulse(frozen_chip):
+    chip = frozen_chip
     chip.set_pin(PIN, True)
     chip.exec(f"from flocboard.chip.pulses import Pulses\nmeter = Pulses({PIN}, 20)")
     for _ in range(2):

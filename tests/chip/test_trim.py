@@ -8,10 +8,10 @@ from tools import chip_plant
 pytestmark = pytest.mark.chip
 
 
-def test_the_trim_raises_the_dose_to_its_limit_and_keeps_it_through_a_power_cut(blank_flash):
+def test_the_trim_raises_the_dose_to_its_limit_and_keeps_it_through_a_power_cut(image_flash):
     site = chip_plant.trimmed()
     site["trim"]["basin_m3"] = 12 * 50 / 3600
-    with chip_plant.commissioned(blank_flash, site, chip_plant.small_table()) as chip:
+    with chip_plant.commissioned(image_flash, site, chip_plant.small_table()) as chip:
         chip.pour(settled_turbidity=3)
         before = chip.duty(chip_plant.PUMP)
         chip.run(21)

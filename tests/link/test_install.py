@@ -48,7 +48,8 @@ def test_what_fits_in_neither_way_is_refused_and_a_larger_board_is_named():
 
 
 def test_the_complete_site_has_every_feature():
-    assert set(features.wanted(chip_plant.complete())) == set(features.NAMES)
+    only_on_an_iono = {"loop_proof"}
+    assert set(features.wanted(chip_plant.complete())) == set(features.NAMES) - only_on_an_iono
 
 
 def test_all_that_the_toolchain_lacks_is_named_at_once(flocdose, monkeypatch, tmp_path):
