@@ -1,5 +1,6 @@
 """The first code to run. It needs nothing else of the firmware, so it works when the rest fails."""
 
+import gc
 import json
 import sys
 import time
@@ -8,6 +9,7 @@ from binascii import crc32
 import machine
 
 STATE = "/state"
+_COLLECT_SHARE = 20  # collecting at each twentieth of the heap keeps what lasts together
 _RESCUE_MS = 3000  # after a failure, Ctrl-C reaches the REPL for this long
 
 
@@ -15,6 +17,7 @@ def start() -> None:
     """Idle the outputs and run the controller. This returns only to give an installer the REPL."""
     try:
         _idle_outputs()
+        gc.threshold(gc.mem_free() // _COLLECT_SHARE)  # before the imports, which would scatter
         from flocboard.chip import loop
 
         main = loop.load(STATE)

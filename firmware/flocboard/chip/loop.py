@@ -14,14 +14,12 @@ from flocboard.main_loop import MainLoop, Restart
 from flocboard.requests.link import Link
 
 _WATCHDOG_MS = const(5000)
-_COLLECT_SHARE = const(20)  # collecting at each twentieth of the heap keeps what lasts together
 # Passes fall on a grid of this pitch, however long each takes. It is out of step with 50 and 60 Hz
 # and their harmonics, so hum averages out of a second's samples.
 _GRID_MS = const(23)
 
 
 def load(folder: str) -> MainLoop:
-    gc.threshold(gc.mem_free() // _COLLECT_SHARE)
     board = Board(folder)
     main = MainLoop(board)
     board.meanwhile = main.tend

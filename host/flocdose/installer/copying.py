@@ -17,6 +17,7 @@ BUILDS = "/flocdose"
 MAIN = "/main.py"
 _PART = f"{BUILDS}/part"
 _ARCHIVE = "modules"
+_TRIAL = "import gc\ngc.threshold(8000)\nimport flocboard.chip.loop"  # collecting as a boot does
 _HEADING = "# Written by `flocdose install`.\n"
 
 
@@ -62,7 +63,7 @@ def copy(repl: Repl, package: dict[str, bytes], progress: Progress) -> str | Non
                 )
             if path == MAIN:
                 # A build that this MicroPython cannot load shows up while the old one still stands.
-                repl.run(_mounting(folder) + "import flocboard.chip.loop")
+                repl.run(_mounting(folder) + _TRIAL)
                 kept = _keep_other_main(repl)
             repl.run(f"os.rename({_PART!r}, {path!r})")
         done += len(data)
