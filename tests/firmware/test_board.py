@@ -201,7 +201,9 @@ def test_rs485_is_driven_for_the_reply_and_then_released(board):
 def test_rs485_frees_the_bus_with_no_help_from_the_main_loop(board):
     chip, pin = board.chip, board.pin
     device = chip.load("flocboard.chip.board").Board(str(chip.folder))
-    device.open(("uart", pin["tx"], pin["rx"], pin["direction"], 9600, "even")).write(bytes(200))
+    device.open(("uart", 1, pin["tx"], pin["rx"], pin["direction"], 1, 9600, "even", 1)).write(
+        bytes(200)
+    )
     assert chip.uart_out == bytes(200) and not chip.level[pin["direction"]]
     assert chip.now_ms - chip.sent_at_ms < 2
 
