@@ -55,7 +55,8 @@ class Promises(RuleBasedStateMachine):
     def commission(self, changes):
         self.changes, self.plant = changes, Plant(changes)
         self.undosed_s = self.permitted_s = self.drawdown_s = 0
-        self.shadow = False
+        self.shadow = self.coasted = False
+        self.last_m3_h = 50
 
     def watch(self, seconds):
         plant, water = self.plant, self.plant.water
@@ -80,7 +81,12 @@ class Promises(RuleBasedStateMachine):
             self.undosed_s = self.undosed_s + 1 if undosed else 0
             self.permitted_s = self.permitted_s + 1 if undosed and permitted else 0
             assert self.permitted_s <= DELAY_S
-            assert self.undosed_s <= START_S + 2 * DELAY_S  # water may coast after a stop
+            # Only water that is slowing down after a stop is given the time of a start to do so.
+            if moving and permitted and water["flow"]:
+                self.last_m3_h = water["flow"]
+            slowing = moving and not permitted and water["flow"] < 0.9 * self.last_m3_h
+            self.coasted = undosed and (self.coasted or slowing)
+            assert self.undosed_s <= (START_S if self.coasted else DELAY_S) + DELAY_S + 1
 
     def ask(self, verb, **arguments):
         with suppress(InputError):
