@@ -183,6 +183,7 @@ def test_with_the_turbidimeter_dead_the_newest_sample_is_the_dose(plant):
     jars.remove(plant.client, newer)
     assert plant.after(RAMP_S).fed() == approx(28, abs=0.05)
     assert plant.after(900, turbidity=40).fed() == approx(law(), abs=0.05)
+    assert notices(plant) == ["jar_wanted"]
     assert plant.after(2 * HOLD_S, turbidity=None).fed() == approx(FALLBACK, abs=0.05)
 
 
@@ -235,3 +236,21 @@ def test_long_steps_ask_for_a_test_at_the_second_that_short_ones_would():
         return [row["uptime_s"] for row in plant.log("events") if row["detail"] == "jar_wanted"]
 
     assert asked_at(1) == asked_at(1200) != []
+
+
+def test_a_trim_that_stays_far_above_the_tests_points_at_the_pump(plant):
+    def after_trimming(factor, hours):
+        plant.controller.coagulant.trim = lambda mg_l: factor * mg_l
+        return notices(plant.after(hours * HOUR_S))
+
+    assert after_trimming(1.6, 20) == after_trimming(1.2, 8) == after_trimming(1.6, 35) == []
+    assert after_trimming(1.6, 2) == after_trimming(1.2, 2) == ["drifted"]
+    assert plant.status()["learning"]["suspect"] == "pump" and not after_trimming(1.2, 5)
+
+
+def test_a_damaged_model_calls_while_the_chart_stands_in():
+    plant = with_no_model([(40, 21)])
+    update(plant.client, table=table())
+    plant.damage(*plant.board.files.names("table-"))
+    plant.restart()
+    assert plant.after(900).fed() == approx(21, abs=0.05) and "no_model" in plant.status()["calls"]

@@ -17,9 +17,13 @@ CALM = [20, 35, 15, 45, 25, 50, 18, 40] * 2
 STORMY = [*CALM[:6], 200, 260, 120, *CALM[:7]]
 
 
-def trial(folder, waters, need=plant.law):
+def trial(folder, waters, need=plant.law, chart=None):
     """A day in Shadow on each water, with a jar test at noon."""
     works, errors = Works(folder, START), np.random.default_rng(0)
+    if chart:
+        changes = {"pumps.coagulant.follow": "learned", "pumps.coagulant.dose_chart": chart}
+        update(works.rig.connect(), plant.site(changes | {"site.timezone": ZONE}))
+        works.request("rollback", sure=True)
     works.request("mode", mode="shadow", sure=True)
     for ntu in waters:
         works.set(turbidity=ntu)
@@ -96,6 +100,13 @@ def test_calm_weather_proves_nothing_about_storms_and_a_new_model_starts_again(t
     assert "left out: 16" in found.about[3].text()
     works.request("rollback", sure=True)
     assert shadow.readiness(works.backup()).about[2].values["days"] == len(CALM)
+
+
+def test_a_board_with_only_a_chart_is_judged_on_what_it_learns(flocdose, tmp_path):
+    works = trial(tmp_path, STORMY, chart=[[20, 16], [250, 36]])
+    out = flocdose("shadow", "--backup", saved(works, tmp_path)).out
+    assert "the learned dose" in out and "this model" not in out
+    assert out.splitlines()[-1].startswith("Ready for Auto, as long as jar tests go on")
 
 
 def test_a_board_without_a_model_says_so(flocdose, sim):

@@ -38,8 +38,8 @@ class Learning(Feature):
         self.wanted_for = 0  # the revision of the tests at that time
         self.untested = Timer(station.clock)  # with no test at all
         self.trim_far, self.trim_back = Timer(station.clock), Timer(station.clock)
-        self._trim_factor: float | None = None  # since the last step, if it was dosing
-        self._studied: object = None  # the `learned` from which the rest was worked out
+        self._trim_factor: float | None = None  # when it last dosed
+        self._studied: object = None  # the `law.learned` that `_study` last saw
 
     def _study(self, law: "DoseLaw") -> None:
         base, jars = law.base, law.learned.jars
@@ -50,7 +50,7 @@ class Learning(Feature):
         known = tested + [base.turbidity(base.lows), base.turbidity(base.highs)]
         self._most_ntu = max(known)
         self._known = doublings(min(known)), doublings(self._most_ntu)
-        self._last_tested = doublings(tested[-1]) if tested else None
+        self._last_tested = doublings(tested[-1]) if waters and waters[-1] else None
 
     def step(self) -> None:
         law, alarms = self._law, self._controller.alarms
@@ -91,15 +91,22 @@ class Learning(Feature):
             alarms.see("jar_wanted", reason == "storm")
 
     def _reason(self, law: "DoseLaw") -> str | None:
+        if law.base.turbidity_at is None or not law.is_live():
+            return self._reason_in_tests(law)
+        # A bubble at a start is believed for a minute, but is gone from the raw reading.
+        probe = law.vital[0]
+        ntu = probe.value if probe.reading is None else min(probe.value, probe.reading)
+        position, (clearest, most_turbid) = doublings(ntu), self._known
+        if position > most_turbid + _OTHER_WATER and ntu > self._most_ntu + _FAR_STORM_NTU:
+            return "storm"
+        if not clearest - _OTHER_WATER <= position <= most_turbid + _OTHER_WATER:
+            return "new_water"
+        return self._reason_in_tests(law) or (
+            "new_water" if self._has_left(law, position) else None
+        )
+
+    def _reason_in_tests(self, law: "DoseLaw") -> str | None:
         curve, jars = law.learned.curve, law.learned.jars
-        ntu = None
-        if law.base.turbidity_at is not None and law.is_live():
-            ntu = law.vital[0].value
-            position, (clearest, most_turbid) = doublings(ntu), self._known
-            if position > most_turbid + _OTHER_WATER and ntu > self._most_ntu + _FAR_STORM_NTU:
-                return "storm"
-            if not clearest - _OTHER_WATER <= position <= most_turbid + _OTHER_WATER:
-                return "new_water"
         if not jars:
             self.untested.count(self._clock.dt_s)
             self.untested.cap(_OLD_S)
@@ -107,13 +114,15 @@ class Learning(Feature):
             return "first" if self.untested.reached(limit_s) else None
         if curve and curve.in_conflict:
             return "conflict"
-        is_older = self._controller.entries.is_overdue
-        if is_older(jars[-1], _OLD_S):
-            return "old"
-        if ntu is None or self._last_tested is None:
-            return None
+        return "old" if self._controller.entries.is_overdue(jars[-1], _OLD_S) else None
+
+    def _has_left(self, law: "DoseLaw", position: float) -> bool:
+        """Whether the last test no longer speaks for the water. One with no reading never does."""
+        jars = law.learned.jars
+        if not jars or self._last_tested is None:
+            return bool(jars)
         changed = abs(position - self._last_tested) > _OTHER_WATER
-        return "new_water" if changed and is_older(jars[-1], _RECENT_S) else None
+        return changed and self._controller.entries.is_overdue(jars[-1], _RECENT_S)
 
     def _trim_has_drifted(self) -> bool:
         coagulant, dt_s = self._controller.coagulant, self._clock.dt_s
