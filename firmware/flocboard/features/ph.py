@@ -109,7 +109,8 @@ class Ph(Feature):
 
     def _is_feeding(self) -> bool:
         controller = self.controller
-        return self._chemical.running and controller.mode != SHADOW and not controller.drawdown
+        running = self._chemical.running and controller.flow.running
+        return running and controller.mode != SHADOW and not controller.drawdown
 
     def _miss_water(self) -> None:
         """Water is passing without the feed, so what reaches the probe says nothing of it."""

@@ -54,10 +54,11 @@ def worth(
         run = replay(water, candidate, site, lambda part: progress(done + part / 2), Plant(design))
         return trial.outcome(name, run.columns[SIMULATED_FED], run.columns[SIMULATED_NTU])
 
+    law = "The model" if candidate.table.outputs else "The learned dose"
     outcomes = [
         trial.outcome(f"A fixed {fixed_mg_l:.3g} mg/L", np.full(len(tests), fixed_mg_l)),
         trial.outcome("The last jar test", pd.Series(generous).ffill().bfill().to_numpy()),
-        by_firmware("The model", without_trim(settings), generous, 0),
-        by_firmware("The model with the trim", with_trim(settings, design), bare, 0.5),
+        by_firmware(law, without_trim(settings), generous, 0),
+        by_firmware(f"{law} with the trim", with_trim(settings, design), bare, 0.5),
     ]
     return Worth(design, trial.days, outcomes)

@@ -1,4 +1,4 @@
-"""A whole simulated works, ready to show: river, plant, model, board and some weeks behind it."""
+"""A whole simulated works, ready to show: river, plant, board and some weeks of learning."""
 
 import time
 from dataclasses import replace
@@ -15,18 +15,18 @@ from flocdose.bench.plant.loop import Loop
 from flocdose.bench.plant.sizing import design_for, fitted
 from flocdose.bench.plant.treatment import Plant
 from flocdose.bench.rig import Rig
-from flocdose.compiler import compile_models
 from flocdose.link.updating import stage
 from flocdose.site import files
 
 _DAY_S, _ROW_S = 86400, 900
 _TESTED_AGO_S, _REFILL_DAYS = 4 * 3600, 14
-_HUMIC_SPREAD = 0.08  # steadier organics than most, so that the model has something to show
+_HUMIC_SPREAD = 0.08  # steadier organics than most, so that the learned curve has something to show
+_CHART = [[10, 14]]  # NTU and mg/L: one usual dose, which is rather low
 _RIVER_DAYS = 365  # after which it repeats
 
 
 def demo_site() -> dict:
-    site = bench_site(["turbidity", "ph", "conductivity", SETTLED, DOSED_PH])
+    site = bench_site(["turbidity", "ph", "conductivity", SETTLED, DOSED_PH], dose_chart=_CHART)
     site["site"]["name"] = "Demo works"
     site["inputs"]["alkalinity"] = {"kind": "lab", "valid_s": 7 * _DAY_S}
     site["pumps"][COAGULANT] |= {"basis": "dry", "tank": {"capacity_l": 1000}}
@@ -35,8 +35,8 @@ def demo_site() -> dict:
 
 
 def demo_loop(days: int = 35, folder: Path | None = None, settings: dict | None = None) -> Loop:
-    """In Auto, after that many days with a jar test on each. They end at the present time."""
-    settings, model = settings or demo_site(), simulated.plain_model()
+    """In Auto with no model, after that many days with a jar test on each. They end at the present time."""
+    settings = settings or demo_site()
     start_s = int(time.time()) - days * _DAY_S
     rows = river.trace(_RIVER_DAYS, pd.Timestamp(start_s, unit="s"), seed=13).drop(columns="time")
     names, values = list(rows), rows.to_numpy()
@@ -50,11 +50,9 @@ def demo_loop(days: int = 35, folder: Path | None = None, settings: dict | None 
     rig.set(water(0))
     with rig.connect() as client:
         rig.set_clock(start_s)
-        staged = stage(client, settings, compile_models([model]).data)
-        made = time.strftime("%Y-%m-%d", time.gmtime(start_s))
-        client.request("apply", sure=True, name="simulated-river", date=made, **staged)
+        client.request("apply", sure=True, **stage(client, settings, None))
         client.request("mode", mode="auto")
-    doses = model.predict(rows[["turbidity", "ph"]].to_numpy())
+    doses = simulated.plain_model().predict(rows[["turbidity", "ph"]].to_numpy())
     design = fitted(design_for(settings), rows["turbidity"].to_numpy(), doses)
     loop = Loop(rig, Plant(replace(design, humic_spread=_HUMIC_SPREAD)), water)
     _operate(loop, days)

@@ -1,8 +1,10 @@
 """Size a simulated plant for a site, and for the doses that its water is known to take."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +21,7 @@ _HUMIC_MG_L = np.geomspace(4, 32, 7)
 SAMPLES = 200  # are enough to fit a plant to
 
 
-def design_for(settings: dict, jar_curves: Path | None = None) -> Design:
+def design_for(settings: Mapping[str, Any], jar_curves: Path | None = None) -> Design:
     """With the basin and the target of the site's [trim], or else two hours and 2 NTU."""
     trim = settings.get("trim", {})
     limit_ntu = settings["limits"].get(SETTLED, {}).get("high", Design.target_ntu)
