@@ -247,6 +247,24 @@ def test_what_is_undone_leaves_no_trace(do):
     assert works.dose() == approx(untouched.reads(needing(19), 0.25).dose(), rel=0.01)
 
 
+@pytest.mark.parametrize(
+    ("old", "factor", "state"),
+    [
+        ({"factor": 1.45}, 1.45, "trimming"),
+        ({"factor": 1.04, "test": 9}, 1.3, "trimming"),
+        ({"factor": 1.05, "top": 1.05}, 1.05, "backed_off"),
+        ({"factor": 1.14, "clear": 12}, 1.14, "doubting"),
+        ({"factor": 0.95, "wait": 5 << 24}, 0.95, "waiting"),
+    ],
+)
+def test_what_0_2_0_stored_carries_over(old, factor, state):
+    usual = {"top": None, "lags": [1.2] * 6, "wait": 0, "bad": 15, "test": 0, "clear": 0}
+    works = Works()
+    works.station.features["trim"].recall(usual | {"before_ntu": 0.0, "disputed": False} | old)
+    assert (works.dose(), works.state) == (approx(18 * factor, rel=0.01), state)
+    assert "trim.limit" in works.alarms
+
+
 def test_it_is_in_the_history():
     works = raised().after(1800, settled_turbidity=None)
     row = works.log("history")[-1]

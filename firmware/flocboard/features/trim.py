@@ -82,7 +82,7 @@ class Trim(Feature):
         if flow.passing:
             self._see_alarms()
         else:
-            self.law.stopped()
+            self.law.meter.stopped()
 
     def _take_tick(self) -> None:
         coagulant, probe, law = self._coagulant, self._probe, self.law

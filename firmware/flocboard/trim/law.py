@@ -29,7 +29,8 @@ _LEAP = 1.15  # a reading that is well past the target
 _OVERRULED = 0.85  # the dose that is asked for, over the floor's
 _POWER = 2 / 3  # the dose needed goes as this power of the turbidity that is left
 _MOST_ERROR = 1.3  # that one reading may find in the dose
-_UP, _DOWN, _SLOWLY = 0.5, 0.05, 0.01  # of the way that is left, in a tick
+# Of the way that is left, in a tick.
+_UP, _DOWN, _DOWN_AFTER_STOP, _DOWN_BLIND = 0.5, 0.05, 0.005, 0.01
 
 _LAGS = const(6)
 _LEAST_TRIAL_TICKS = const(15)
@@ -37,7 +38,6 @@ _TRIAL_TICKS = const(22)
 _RECENT_TICKS = const(36)
 _OLD_WATER_TICKS = const(8)  # of a trial, in which the meter still shows the dose before it
 _REST_TICKS = const(24)
-_AFTER_STOP_TICKS = const(6)
 _HIGH_TICKS = const(72)
 _LOWER = 0.83  # of the dose, in the test for an overdose
 _CHANGED = 1.09  # a level that differs by this much is better or worse
@@ -77,7 +77,6 @@ class TrimLaw(Kept):
         self.last_rise_helped = False  # which earns another
         self.unanswered = False  # a smaller dose changed nothing
         self.high_ticks = 0  # for which a factor above UNEARNED is still reported
-        self._after_stop_ticks = 0
 
     @property
     def top(self) -> float:
@@ -125,10 +124,6 @@ class TrimLaw(Kept):
         self.trial_factor /= ratio
         self.received = [each / ratio for each in self.received]
 
-    def stopped(self) -> None:
-        """Water clears while it stands, so the first readings after a stop flatter the dose."""
-        self._after_stop_ticks = _AFTER_STOP_TICKS
-
     def tick(self, fed: float | None, capped: bool) -> None:
         """A tick of water has passed, and `meter` has been read.
 
@@ -165,7 +160,6 @@ class TrimLaw(Kept):
         self.trial_ticks = min(self.trial_ticks + 1, _RECENT_TICKS)
         self.wait_ticks = max(self.wait_ticks - 1, 0)
         self.rest_ticks = max(self.rest_ticks - 1, 0)
-        self._after_stop_ticks = max(self._after_stop_ticks - 1, 0)
         self.high_ticks = _HIGH_TICKS if self.factor > UNEARNED else max(self.high_ticks - 1, 0)
         if self.overdose_top:
             self.overdose_top *= _RECOVERY
@@ -179,7 +173,7 @@ class TrimLaw(Kept):
             self.rung, goal = max(self.rung, _UNEARNED_RUNG), UNEARNED
             self._ask_at_least(goal)
         if self.asked and self.asked > goal:
-            self._ask_less(goal, _SLOWLY)
+            self._ask_less(goal, _DOWN_BLIND)
 
     def _follow(self, share: float, capped: bool) -> None:
         factor = self.factor
@@ -192,7 +186,7 @@ class TrimLaw(Kept):
         # Where a jar test holds the dose far up, good water says nothing of what it needs.
         overruled = self.fresh_test and asked < _OVERRULED * factor and share < _POOR
         if wanted < asked and share <= 1:
-            self._ask_less(wanted, _SLOWLY if self._after_stop_ticks else _DOWN)
+            self._ask_less(wanted, _DOWN_AFTER_STOP if self.meter.after_stop_ticks else _DOWN)
         elif wanted > factor and not (capped or overruled):
             self._ask_at_least(factor + (wanted - factor) * _UP)
 

@@ -23,10 +23,16 @@ class Meter(Kept):
         self.clear_ticks = 0
         self.excess = 0.0  # over the target, added up tick by tick
         self.bad_water = False  # the excess reached a call, and has not drained since
+        self.after_stop_ticks = 0
         self.dead = self.saturated = False
+
+    def stopped(self) -> None:
+        """Water clears while it stands, so the first readings after a stop flatter the dose."""
+        self.after_stop_ticks = _WINDOW
 
     def read(self, share: float | None, saturated: bool) -> None:
         self.dead, self.saturated = share is None, saturated
+        self.after_stop_ticks = max(self.after_stop_ticks - 1, 0)
         if share is None:
             self.recent, self.still_ticks, self.clear_ticks = [], 0, 0
             return
@@ -51,13 +57,18 @@ class Meter(Kept):
 
     @property
     def share(self) -> float | None:
-        """The median of the last three readings, which a bubble does not move."""
-        return sorted(self.recent[-3:])[1] if len(self.recent) >= 3 else None
+        """The second worst of the last three readings, or after a stop of more.
+
+        The worst may be a bubble.
+        """
+        readings = self.recent if self.after_stop_ticks else self.recent[-3:]
+        return sorted(readings)[-2] if len(readings) >= 3 else None
 
     @property
     def level(self) -> float:
-        """A steadier reading, for comparing two doses."""
-        return sum(self.recent) / len(self.recent)
+        """A steadier reading, for comparing two doses. The better half may be a stop's doing."""
+        worse = sorted(self.recent)[len(self.recent) // 2 :]
+        return sum(worse) / len(worse)
 
     @property
     def stuck(self) -> bool:
