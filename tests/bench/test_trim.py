@@ -259,7 +259,7 @@ def test_what_is_undone_leaves_no_trace(do):
 )
 def test_what_0_2_0_stored_carries_over(old, factor, state):
     usual = {"top": None, "lags": [1.2] * 6, "wait": 0, "bad": 15, "test": 0, "clear": 0}
-    works = Works()
+    works = Works().after(1, settled_turbidity=0.9)
     works.station.features["trim"].recall(usual | {"before_ntu": 0.0, "disputed": False} | old)
     assert (works.dose(), works.state) == (approx(18 * factor, rel=0.01), state)
     assert "trim.limit" in works.alarms

@@ -35,7 +35,7 @@ def demo_site() -> dict:
 
 
 def demo_loop(days: int = 35, folder: Path | None = None, settings: dict | None = None) -> Loop:
-    """In Auto with no model, after that many days with a jar test on each. They end at the present time."""
+    """In Auto with no model, after that many days with a jar test on each. They end now."""
     settings = settings or demo_site()
     start_s = int(time.time()) - days * _DAY_S
     rows = river.trace(_RIVER_DAYS, pd.Timestamp(start_s, unit="s"), seed=13).drop(columns="time")
