@@ -14,6 +14,7 @@ DAY = 86400
 def test_a_confirmation_of_one_model_cannot_apply_another():
     plant = Plant()
     first = stage(plant.client, None, table(plus=1))
+    plant.ask("apply", preview=True, **first)
     other = plant.connect()
     other.request("apply", preview=True, **stage(other, None, table(plus=9)))
     with pytest.raises(InputError):
