@@ -7,8 +7,12 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["records", "model", "compiler", "learn", "site", "words", "link", "installer", "jobs"]
-LAYERS += ["logbook", "bench", "ledger", "shadow", "report", "console", "cli"]
+LAYERS = {
+    "flocdose": "records model compiler learn site words wiring_sheet link installer jobs logbook "
+    "bench ledger shadow report console cli",
+    "flocboard": "contract comms model learning control trim ph storage drivers modbus probe_bus "
+    "station requests panel features main_loop chip",
+}
 MODULES = {
     ".".join(path.relative_to(top).with_suffix("").parts).removesuffix(".__init__"): path
     for top in (ROOT / "host", ROOT / "firmware")
@@ -16,31 +20,39 @@ MODULES = {
 }
 
 
-def imports(node):
-    """All that it imports when it runs, inside functions too."""
+def imports(node, types=False):
+    """All that it imports when it runs, inside functions too, and with `types` for mypy as well."""
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
         names = (f"{node.module}.{alias.name}" for alias in node.names)
         yield from (name if name in MODULES else node.module for name in names)
-    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+    elif types or not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
         for child in ast.iter_child_nodes(node):
-            yield from imports(child)
+            yield from imports(child, types)
 
 
-IMPORTS = {name: set(imports(ast.parse(path.read_bytes()))) for name, path in MODULES.items()}
+TREES = {name: ast.parse(path.read_bytes()) for name, path in MODULES.items()}
+IMPORTS = {name: set(imports(tree)) for name, tree in TREES.items()}
 
 
 def layer(module):
-    parts = [*module.split("."), ""]
-    return LAYERS.index(parts[1]) if parts[0] == "flocdose" and parts[1] in LAYERS else None
+    """A module at the top of its package is under all the layers."""
+    top, part, *_ = [*module.split("."), ""]
+    order = LAYERS.get(top, "").split()
+    return order.index(part) if part in order else -1
 
 
-def test_imports_run_one_way():
-    for module, used in IMPORTS.items():
-        if layer(module) is not None:
-            assert not [name for name in used if (layer(name) or 0) > layer(module)], module
-        if not module.startswith("flocdose"):
+def test_imports_run_one_way_types_included():
+    for module, tree in TREES.items():
+        top, used = module.split(".")[0], set(imports(tree, types=True))
+        assert layer(module) >= 0 or module.count(".") < 2, f"{module} is in no layer"
+        if module not in ("flocdose", "flocdose.__main__"):  # the two front doors
+            own = [name for name in used if name.startswith(top + ".")]
+            assert not [name for name in own if layer(name) > layer(module) and top in LAYERS], (
+                module
+            )
+        if top != "flocdose":
             assert not [name for name in used if name.startswith("flocdose")], module
         assert "machine" not in used or module.startswith("flocboard.chip."), module
 
