@@ -93,8 +93,8 @@ def by_learner(trial: Trial) -> Floats:
 def by_firmware(trial: Trial) -> Floats:
     """One board for the whole trial. It keeps its tests when it is given a model."""
     samples, doses = trial.samples, []
-    settings = bench_site(samples.inputs, dose_chart=trial.chart)
-    settings["pumps"]["coagulant"] |= {"min_mg_l": 0.1, "max_mg_l": 500}
+    settings = bench_site(samples.inputs, dose_chart=[[10, 10]])
+    settings["pumps"]["coagulant"] |= {"dose_chart": trial.chart, "min_mg_l": 0.1, "max_mg_l": 500}
     rig = Rig.running(settings, None)
     holds_s = np.diff(trial.at_s, prepend=trial.at_s[0]).clip(_SHORTEST_ROW_S).astype(int).tolist()
     for row, (water, test) in enumerate(zip(samples.readings.tolist(), trial.tests, strict=True)):

@@ -46,7 +46,7 @@ class Base:
         if not curve:
             return self._carried_on(water, at, plain_mg_l)
         if water[at] < curve[0][0]:  # lead up to it from the edge
-            edge = self.highs[at], self.plain_dose(self.at_turbidity(water, self.highs[at]))
+            edge = [self.highs[at], self.plain_dose(self.at_turbidity(water, self.highs[at]))]
             curve = [edge, curve[0]]
         return max(plain_mg_l, interpolate(curve, water[at]))
 

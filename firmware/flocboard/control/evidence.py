@@ -54,7 +54,7 @@ def disagreements(jars: "list[JarTest]") -> "dict[str, JarTest]":
     return {
         name: jar
         for name, jar in newest.items()
-        if _disagree(name, jar["readings"][name], jar["probes"][name])
+        if _disagree(name, jar["readings"][name], probed(jar)[name])
     }
 
 

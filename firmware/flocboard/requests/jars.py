@@ -31,7 +31,8 @@ def add_jar(
     _check_dose(station, dose_mg_l)
     ago_s = int(bounded(ago_s, 0, LONGEST_S, "ago_s", "s"))
     request.require_unmoved("jar")
-    jars, jar = station.store.jars, stamp(station.clock, ago_s)
+    jar: Any = stamp(station.clock, ago_s)
+    jars = station.store.jars
     same = [old for old in jars if abs(old["at_s"] - jar["at_s"]) <= SAME_SAMPLE_S]
     old = min(same, key=lambda each: abs(each["at_s"] - jar["at_s"])) if same else None
     # With the turbidimeter lost, the test is all that is known of the water, so it is the dose.

@@ -63,6 +63,7 @@ def command(
     print(f"3. Trained on {len(training.samples):,} jar tests. {training.verdict}")
 
     candidate = Candidate.load([out / "demo-model.json"])
+    assert candidate.data, "a model compiles to a table"
     save(out / "demo-table.bin", candidate.data)
     print(f"4. Compiled and proved a table of {len(candidate.data):,} bytes.")
 
