@@ -91,6 +91,14 @@ def test_a_dose_that_its_ceiling_holds_short_is_told(most, key):
     assert plant.after(1200).status()[key] == ["coagulant.ceiling"]
 
 
+def test_a_notice_that_became_a_call_stays_answered_through_stops():
+    plant = Plant({"pumps.coagulant.max_mg_l": 14, "pumps.coagulant.fallback_mg_l": 12})
+    assert plant.after(1200).after(60, **STOP).calling
+    plant.ask("ack")
+    for _ in range(3):
+        assert not plant.after(1800, **START).after(1800, **STOP).calling
+
+
 def test_a_stop_far_longer_than_usual_is_a_notice_where_one_meter_alone_says_so():
     plant = Plant({"contacts.run_permissive_pin": None})
     for _ in range(3):

@@ -217,6 +217,7 @@ class Alarms:
             alarm.acknowledged = False
             alarm.waited.reset()
         self._clear(alarm)
+        alarm.calls = alarm.kind.urgency == CALL
         if not (alarm.lasted.tenths or alarm.waited.tenths):
             del self._watched[alarm.name]
 
@@ -234,7 +235,6 @@ class Alarms:
         if alarm.raised:
             self._log("cleared", alarm)
             alarm.raised = alarm.opens = False
-            alarm.calls = alarm.kind.urgency == CALL
             alarm.waited.cap(self._timing["answer_s"])
         if alarm.name not in self.calling:
             self.since_s.pop(alarm.name, None)
