@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from flocboard.contract.settings import Settings
 from flocboard.contract.status import Status
 from flocboard.drivers.devices import sources
 from flocdose.bench import i2c
@@ -106,7 +107,7 @@ def full_table(seed: int = 0) -> bytes:
     return compile_models([dose_model(sample_models.grid(3, seed=seed)), *estimates]).data
 
 
-def stored(settings: dict, table: bytes, mode: str = "auto") -> dict[str, bytes]:
+def stored(settings: Settings, table: bytes, mode: str = "auto") -> dict[str, bytes]:
     """The files of a board that was configured, flashed and put in that mode."""
     with tempfile.TemporaryDirectory() as folder:
         with Rig(Path(folder)).connect() as client:
@@ -115,7 +116,7 @@ def stored(settings: dict, table: bytes, mode: str = "auto") -> dict[str, bytes]
         return {f"/state/{path.name}": path.read_bytes() for path in Path(folder).iterdir()}
 
 
-def staged_files(settings: dict, table: bytes) -> dict[str, bytes]:
+def staged_files(settings: Settings, table: bytes) -> dict[str, bytes]:
     """A table and changed settings, as they lie in flash before they are applied."""
     changed = editing.changed(settings, {"coagulant.max_mg_l": 70}, "the staged site")
     return {"/state/new-table": table, "/state/new-settings": encode_settings(changed)}
@@ -150,7 +151,7 @@ def firmware_files(flash: bytes, prelude: str = "") -> dict[str, bytes]:
 
 
 def commissioned(
-    flash: bytes, settings: dict, table: bytes, prelude: str = "", extra: dict | None = None
+    flash: bytes, settings: Settings, table: bytes, prelude: str = "", extra: dict | None = None
 ) -> "WiredChip":
     """A chip that has booted into Auto. The prelude runs before the firmware is imported."""
     held = firmware_files(flash, prelude) | stored(settings, table) | (extra or {})
@@ -166,7 +167,7 @@ def commissioned(
 
 
 class WiredChip(Chip):
-    def __init__(self, flash: bytes, settings: dict) -> None:
+    def __init__(self, flash: bytes, settings: Settings) -> None:
         super().__init__(flash)
         self.settings, self.water = settings, dict(WATER)
         self.bus, self.ads = Bus(self.mcu, 0, 1), Ads1115(lambda: self.time_s)

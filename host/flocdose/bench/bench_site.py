@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from flocboard.contract.settings import Settings
 from flocboard.quantities import DOSED_PH, QUANTITIES, SETTLED, quantity_of
 from flocdose.site import files
 
@@ -29,7 +30,7 @@ def bench_site(
     ranges: Mapping[str, tuple[float, float]] | None = None,
     modbus: bool = False,
     dose_chart: list[list[float]] | None = None,
-) -> dict:
+) -> Settings:
     """Settings with a 4-20 mA transmitter on each input, wide enough for any range given for it.
 
     The pump follows 1 to 60 mg/L of liquid alum at 20 to 100 m3/h. It needs a model, unless it is

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from flocboard.contract.alarms import kind_of
+from flocboard.contract.settings import Settings
+from flocboard.contract.status import Status
 from flocboard.control.pump import pumps_of
 from flocboard.quantities import COAGULANT, PUMPS
 from flocdose.bench.rig import Rig
@@ -18,7 +20,7 @@ DOWN |= {"trim": None, "time": None}
 class Watch:
     """One expectation, through each of its windows of time, until the first failure."""
 
-    def __init__(self, expected: Expectation, settings: dict, first_mg_l: float) -> None:
+    def __init__(self, expected: Expectation, settings: Settings, first_mg_l: float) -> None:
         _check_names(expected, settings)
         self._expected, self._settings, self._first_mg_l = expected, settings, first_mg_l
         self._starts = iter(occurrences(expected, expected.start, settings))
@@ -34,7 +36,7 @@ class Watch:
         end_s = self.start_s + self._length_s
         return self.start_s - 1, self.start_s, end_s - 1, end_s
 
-    def check(self, now_s: int, rig: Rig, status: dict) -> str:
+    def check(self, now_s: int, rig: Rig, status: Status) -> str:
         """What is wrong, if anything, at a time inside the present window."""
         wrong = "; ".join(self._wrong(rig, status))
         while not self.over and now_s >= self.start_s + self._length_s:
@@ -43,7 +45,7 @@ class Watch:
         self.over = self.over or bool(wrong)
         return wrong
 
-    def _wrong(self, rig: Rig, status: dict) -> Iterator[str]:
+    def _wrong(self, rig: Rig, status: Status) -> Iterator[str]:
         yield from self._wrong_pumps(rig, status is DOWN)
         yield from self._wrong_dose(status)
         yield from self._wrong_signals(rig, status)
@@ -63,7 +65,7 @@ class Watch:
             if name == COAGULANT and standby is not None and running != [not standby, standby]:
                 yield f"the {'standby' if standby else 'first'} pump alone should be running"
 
-    def _wrong_dose(self, status: dict) -> Iterator[str]:
+    def _wrong_dose(self, status: Status) -> Iterator[str]:
         expected, factor = self._expected, status["trim"]["factor"] if status["trim"] else 1.0
         if expected.dose:
             low, high = self._range(expected.dose, factor)
@@ -72,7 +74,7 @@ class Watch:
         if expected.trim and not expected.trim[0] <= factor <= expected.trim[1]:
             yield "the trim should be {:g} to {:g}, and is {:g}".format(*expected.trim, factor)
 
-    def _wrong_signals(self, rig: Rig, status: dict) -> Iterator[str]:
+    def _wrong_signals(self, rig: Rig, status: Status) -> Iterator[str]:
         expected, pins, contacts = self._expected, rig.board.pins, self._settings["contacts"]
         if expected.knows_time not in (None, status["time"] is not None):
             yield f"the board should {'know' if expected.knows_time else 'not know'} the time"
@@ -116,7 +118,7 @@ def _duty(rig: Rig, pump: str, spec: dict, down: bool) -> float:
     return max(level - zero, 0.0) / (full - zero)
 
 
-def _check_names(expectation: Expectation, settings: dict) -> None:
+def _check_names(expectation: Expectation, settings: Settings) -> None:
     """A misspelt name would make an expectation that cannot fail."""
     for name in PUMPS:
         if getattr(expectation, name) and name not in settings["pumps"]:

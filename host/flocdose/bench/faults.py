@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from flocboard.contract.settings import Settings
 from flocboard.drivers.devices import sources
 from flocboard.quantities import PERMISSIVE, quantity_of
 from flocdose.bench import site_water
@@ -16,7 +17,7 @@ _DRIFT_STEP_S = 10
 _STOPPED = {"flow": 0.0, PERMISSIVE: False}
 
 
-def living_water(water: dict[str, Any], settings: dict) -> Iterator[tuple[dict[str, Any], int]]:
+def living_water(water: dict[str, Any], settings: Settings) -> Iterator[tuple[dict[str, Any], int]]:
     """Steady water that stirs a little, as real water does, so that no probe seems frozen."""
     probes = [name for name, spec in settings["inputs"].items() if "frozen_s" in spec]
     stirred = water | {name: water[name] + _stir(name, water[name]) for name in probes}
@@ -32,7 +33,7 @@ def _stir(name: str, reading: float) -> float:
 
 
 class Faults:
-    def __init__(self, settings: dict, trained: Mapping[str, tuple[float, float]]) -> None:
+    def __init__(self, settings: Settings, trained: Mapping[str, tuple[float, float]]) -> None:
         self._settings, self._trained = settings, trained
         self._readings = {"flow", *settings["inputs"]}
         self._contacts = set(sources(settings)) - self._readings

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from flocboard.contract.settings import Settings
 from flocboard.drivers.devices import outputs
 from flocboard.quantities import COAGULANT
 from flocboard.requests.status import full_status
@@ -55,7 +56,7 @@ class Bench:
         rig.backdate()
         rig.set_clock()
 
-    def _fit(self, settings: dict) -> None:
+    def _fit(self, settings: Settings) -> None:
         self._settings, self._typist = settings, site_water.Typist(settings)
         self._names = water_names(settings)
         before, self._meters = self.litres, metering.meters(settings, self.rig.board.pins)

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from flocboard.contract.settings import Settings
 from flocboard.curves import interpolate
 
 _BURST_TICK_MS = 250
@@ -88,7 +89,7 @@ class StrokeMeter:
 Meter = LevelMeter | StrokeMeter
 
 
-def meters(settings: dict, pins: Mapping[int, float]) -> dict[str, Meter]:
+def meters(settings: Settings, pins: Mapping[int, float]) -> dict[str, Meter]:
     """One for each pump's pin. A standby pump's is named NAME.standby."""
     specs = dict(settings["pumps"])
     for name, spec in settings["pumps"].items():

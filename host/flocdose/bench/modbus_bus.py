@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import serial
 
+from flocboard.contract.settings import Settings
 from flocboard.modbus import rtu
 from flocdose.errors import InputError
 
@@ -36,7 +37,7 @@ class SimulatedBus:
         self._water: Mapping[str, Any] = {}
         self._reply = b""
 
-    def fit(self, settings: dict, water: Mapping[str, Any]) -> None:
+    def fit(self, settings: Settings, water: Mapping[str, Any]) -> None:
         """The devices follow that water as it changes."""
         self._plan, self._water = settings.get("derived", {}).get("probe_bus"), water
 

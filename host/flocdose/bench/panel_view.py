@@ -13,6 +13,7 @@ from rich.live import Live
 from rich.panel import Panel as Frame
 from rich.text import Text
 
+from flocboard.contract.settings import Settings
 from flocboard.drivers.buttons import BACK, BUTTONS, DOWN, ENTER, UP, YES
 from flocdose.bench.panel import Panel, held_ms
 from flocdose.bench.rig import Rig
@@ -35,7 +36,7 @@ _KEY = re.compile("|".join(f"(?P<{button}>{keys})" for button, keys in _KEYS.ite
 _STEADY_MS = 60  # a display that has not changed for this long is not half written
 
 
-def with_panel(settings: dict) -> dict:
+def with_panel(settings: Settings) -> Settings:
     """The site, with a panel on its board's suggested pins if it has none."""
     if "panel" in settings:
         return settings

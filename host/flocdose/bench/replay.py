@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from flocboard.contract.settings import Settings
 from flocboard.errors import Refused
 from flocboard.quantities import COAGULANT
 from flocboard.requests.jars import add_jar
@@ -45,7 +46,7 @@ class Run:
 
     trace: Trace
     candidate: Candidate
-    settings: dict
+    settings: Settings
     columns: dict[str, np.ndarray]  # dose_mg_l and duty, then other pumps' and any estimates
     used_l: dict[str, np.ndarray]  # by pump, during each row's hold
     states: list[State]
@@ -73,7 +74,7 @@ class Run:
 
 
 def stretches(
-    trace: Trace, settings: dict, candidate: Candidate, progress: Progress = silent
+    trace: Trace, settings: Settings, candidate: Candidate, progress: Progress = silent
 ) -> Iterator[tuple[int, dict[str, Any], int]]:
     """(row, water, seconds), beginning with SETTLING on the first row. `water` is reused."""
     water = site_water.steady_water(settings, candidate.ranges)
@@ -98,7 +99,7 @@ def stretches(
         progress(min(1.0, (start + block) / count))
 
 
-def artefacts(trace: Trace, settings: dict) -> set[str]:
+def artefacts(trace: Trace, settings: Settings) -> set[str]:
     """Alarms that say nothing of the water, and come only of how a trace is replayed.
 
     A reading is held still for longer than the river was, and nobody calibrates or tests.
@@ -117,7 +118,7 @@ def artefacts(trace: Trace, settings: dict) -> set[str]:
 def replay(
     trace: Trace,
     candidate: Candidate,
-    settings: dict,
+    settings: Settings,
     progress: Progress = silent,
     plant: Plant | None = None,
 ) -> Run:

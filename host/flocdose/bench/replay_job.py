@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from flocboard.contract.settings import Settings
 from flocboard.quantities import COAGULANT, SETTLED
 from flocdose.bench import on_board
 from flocdose.bench.plant import sizing
@@ -31,7 +32,7 @@ class ReplayJob:
 
     model: Path | None  # None for a site whose coagulant needs none
     traces: Sequence[Path]
-    settings: dict | None = None  # or else the bench site's
+    settings: Settings | None = None  # or else the bench site's
     inputs: Mapping[str, str] = field(default_factory=dict)
     time: Sequence[str] = ()
     also: Sequence[Path] = ()
@@ -120,13 +121,13 @@ def run_replay(
     return Replayed([Summary(run, job.fixed_mg_l) for run in runs], found, board)
 
 
-def needs_model(settings: dict | None) -> bool:
+def needs_model(settings: Settings | None) -> bool:
     """Whether the coagulant follows one, as it does on the bench site."""
     return not settings or settings["pumps"][COAGULANT]["follow"] == "model"
 
 
 def plant_design(
-    trace: Trace, candidate: Candidate, settings: dict, jar_curves: Path | None = None
+    trace: Trace, candidate: Candidate, settings: Settings, jar_curves: Path | None = None
 ) -> Design:
     """A plant for the site, on which the trace's recorded doses, or the model's, have a margin."""
     doses = trace.rows.get(RECORDED, trace.rows.get(JAR))

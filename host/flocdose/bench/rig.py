@@ -6,6 +6,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from flocboard.contract.settings import Settings
 from flocboard.contract.status import Status
 from flocboard.control import recent
 from flocboard.control.controller import Controller
@@ -48,7 +49,7 @@ class Rig:
         self._greeted = self.station
 
     @classmethod
-    def in_auto(cls, settings: dict, table: bytes | None = None, /, **water: Any) -> "Rig":
+    def in_auto(cls, settings: Settings, table: bytes | None = None, /, **water: Any) -> "Rig":
         """A rig that has just been configured and put in Auto. No time has passed."""
         rig = cls()
         rig.set(water)
@@ -58,7 +59,7 @@ class Rig:
         return rig
 
     @classmethod
-    def running(cls, settings: dict, table: bytes | None = None, **water: Any) -> "Rig":
+    def running(cls, settings: Settings, table: bytes | None = None, **water: Any) -> "Rig":
         """A configured rig in Auto, whose probes and dose have settled on the water."""
         rig = cls.in_auto(settings, table, **water)
         rig.settle()
@@ -88,7 +89,7 @@ class Rig:
         self.main.start()
         self.main.links = [self._link(wire) for wire in self.wires]
 
-    def _fit(self, settings: dict) -> None:
+    def _fit(self, settings: Settings) -> None:
         self._instrumented = settings
         self.board.i2c.fit(settings)
         self.board.probe_bus.fit(settings, self.water)
@@ -226,7 +227,7 @@ class Rig:
         return status(self.station)
 
 
-def water_names(settings: dict) -> set[str]:
+def water_names(settings: Settings) -> set[str]:
     return {*_ANY_WATER, *settings["inputs"], *sources(settings)}
 
 
@@ -249,12 +250,12 @@ def checked_water(given: dict[str, Any], names: set[str]) -> dict[str, Any]:
     return water
 
 
-def settling_s(settings: dict) -> int:
+def settling_s(settings: Settings) -> int:
     ramp_s = max(spec["ramp_s"] for spec in settings["pumps"].values())
     return settings["timing"]["settle_s"] + ramp_s + 2
 
 
-def instrument(settings: dict, name: str) -> Transmitter:
+def instrument(settings: Settings, name: str) -> Transmitter:
     """What gives the signal of that name on a site: a probe, the flow meter or a contact."""
     if name == "flow" or name in settings["inputs"]:
         return transmitter(name, settings["flow"] if name == "flow" else settings["inputs"][name])
@@ -262,10 +263,10 @@ def instrument(settings: dict, name: str) -> Transmitter:
     return lambda water: water.get(name, usual)
 
 
-def usual_level(settings: dict, name: str) -> bool:
+def usual_level(settings: Settings, name: str) -> bool:
     """Whether a contact is closed on a plant that is running well."""
     pump, _, contact = name.partition(".")
-    spec = settings["pumps"].get(pump, {})
+    spec: Any = settings["pumps"].get(pump, {})
     if contact == "standby_fault":
         spec, contact = spec["standby"], "pump_fault"
     return spec.get(f"{contact}_when") != "closed"

@@ -8,6 +8,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from flocboard.contract.settings import Settings
 from flocboard.storage import store
 from flocdose.bench import replay, scenario_site, site_water
 from flocdose.bench.expectations import DOWN, Watch
@@ -33,7 +34,7 @@ class Outcome:
 def run(
     scenario: Scenario,
     candidate: Candidate,
-    settings: dict,
+    settings: Settings,
     trace: Trace | None,
     jar_curves: Path | None = None,
 ) -> Outcome:
@@ -52,7 +53,7 @@ class _Event(NamedTuple):
     action: Action
 
 
-def _events(actions: list[Action], settings: dict) -> Iterator[_Event]:
+def _events(actions: list[Action], settings: Settings) -> Iterator[_Event]:
     """Each time that an action begins or its `lasting` ends, in order."""
     series = []
     for action in actions:
@@ -73,7 +74,7 @@ class _Run:
         self,
         scenario: Scenario,
         candidate: Candidate,
-        settings: dict,
+        settings: Settings,
         trace: Trace | None,
         jar_curves: Path | None,
     ) -> None:

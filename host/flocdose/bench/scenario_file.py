@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
+from flocboard.contract.settings import Settings
 from flocdose.errors import InputError
 from flocdose.site import files
 from flocdose.strict import Strict, first_fault
@@ -94,7 +95,7 @@ def load(path: Path) -> Scenario:
         raise InputError(f"{path}: {first_fault(error)}. See docs/engineer/bench.md.") from None
 
 
-def seconds(time: Time, settings: dict) -> int:
+def seconds(time: Time, settings: Settings) -> int:
     """A sum such as "10 min + hold_s". A name is the longest of the site's settings so named."""
     total = 0.0
     for term in str(time).lower().split("+"):
@@ -108,7 +109,7 @@ def seconds(time: Time, settings: dict) -> int:
     return round(total)
 
 
-def occurrences(item: Repeating, first: Time, settings: dict) -> range:
+def occurrences(item: Repeating, first: Time, settings: Settings) -> range:
     """The seconds at which an action happens, or an expectation begins."""
     first_s = seconds(first, settings)
     if item.every is None:

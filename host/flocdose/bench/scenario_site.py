@@ -4,6 +4,7 @@ import copy
 import json
 import re
 
+from flocboard.contract.settings import Settings
 from flocboard.quantities import COAGULANT, DOSED_PH, PH_PUMP, SETTLED
 from flocdose.bench.bench_site import FLOW_M3_H, bench_site
 from flocdose.bench.scenario_file import Scenario
@@ -40,15 +41,15 @@ def full_bench(candidate: Candidate, needs: list[str]) -> dict:
     return files.checked(site, "the bench site")
 
 
-def _probes(candidate: Candidate, settings: dict) -> list[str]:
+def _probes(candidate: Candidate, settings: Settings) -> list[str]:
     return [name for name in candidate.ranges if "spike_s" in settings["inputs"].get(name, ())]
 
 
-def _other(candidate: Candidate, settings: dict) -> str | None:
+def _other(candidate: Candidate, settings: Settings) -> str | None:
     return next((name for name in _probes(candidate, settings) if name != "turbidity"), None)
 
 
-def lacking(scenario: Scenario, candidate: Candidate, settings: dict) -> str | None:
+def lacking(scenario: Scenario, candidate: Candidate, settings: Settings) -> str | None:
     """What the site would need for the scenario to apply."""
     have = {*files.flatten(settings), *dict(schema.sections(settings))}
     have |= {*_probes(candidate, settings), *[OTHER] * bool(_other(candidate, settings))}
@@ -56,7 +57,7 @@ def lacking(scenario: Scenario, candidate: Candidate, settings: dict) -> str | N
     return "a second probe" if need == OTHER else need
 
 
-def with_other_named(scenario: Scenario, candidate: Candidate, settings: dict) -> Scenario:
+def with_other_named(scenario: Scenario, candidate: Candidate, settings: Settings) -> Scenario:
     other = _other(candidate, settings)
     if not other or OTHER in settings["inputs"]:
         return scenario
@@ -64,7 +65,7 @@ def with_other_named(scenario: Scenario, candidate: Candidate, settings: dict) -
     return Scenario.model_validate(json.loads(re.sub(rf'"{OTHER}(?=[".])', f'"{other}', text)))
 
 
-def fitted(scenario: Scenario, settings: dict) -> dict:
+def fitted(scenario: Scenario, settings: Settings) -> dict:
     """The site as the scenario has it, which may be too poor to do its job, on purpose."""
     settings, without = copy.deepcopy(settings), list(scenario.without)
     if not scenario.treatment and "trim" not in scenario.needs:

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from flocboard.contract.settings import Settings
 from flocboard.errors import Refused
 from flocboard.probe_bus.fields import decode
 from flocboard.probe_bus.master import Master
@@ -31,7 +32,7 @@ _BACKLOG_BYTES = 4096  # like a real port's buffer, beyond which bytes are lost
 
 def prepared_rig(
     folder: Path | None = None,
-    settings: dict | None = None,
+    settings: Settings | None = None,
     blank: bool = False,
     modbus: bool = False,
     water: dict | None = None,
@@ -92,7 +93,7 @@ def _readings_from(outside: OutsideBus, rig: Rig) -> dict[str, float | None]:
     return {name: each if isinstance(each, float) else None for name, each in heard.items()}
 
 
-def _default_site(modbus: bool, plant: bool) -> dict:
+def _default_site(modbus: bool, plant: bool) -> Settings:
     if not plant:
         return bench_site(modbus=modbus)
     from flocdose.bench.plant.sizing import design_for, with_trim

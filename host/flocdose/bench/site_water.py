@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from flocboard.contract.settings import Settings
 from flocboard.control.flow import nominal_m3_h
 from flocboard.control.signals import plausible_range, span
 from flocboard.quantities import PERMISSIVE, SETTLED
@@ -18,7 +19,7 @@ def measurable(name: str, spec: dict) -> tuple[float, float]:
     return max(bottom, low), min(top, high)
 
 
-def steady_water(settings: dict, trained: Mapping[str, tuple[float, float]]) -> dict[str, Any]:
+def steady_water(settings: Settings, trained: Mapping[str, tuple[float, float]]) -> dict[str, Any]:
     """Water that raises no alarm: inside each instrument's range, its limits and the model's."""
     water: dict[str, Any] = {"flow": nominal_m3_h(settings["flow"])}
     for name, spec in settings["inputs"].items():
@@ -37,7 +38,7 @@ def steady_water(settings: dict, trained: Mapping[str, tuple[float, float]]) -> 
     return water
 
 
-def standstill_m3_h(settings: dict) -> float:
+def standstill_m3_h(settings: Settings) -> float:
     """The flow at or below which the plant has stopped, and has opened its run permissive."""
     return nominal_m3_h(settings["flow"]) * settings["flow"].get("cutoff_percent", 5) / 200
 
@@ -51,7 +52,7 @@ def with_permissive(water: dict[str, Any], standstill: float) -> dict[str, Any]:
 class Typist:
     """Keeps lab values and an entered flow up to date, as the operator or SCADA would."""
 
-    def __init__(self, settings: dict) -> None:
+    def __init__(self, settings: Settings) -> None:
         specs = {name: spec for name, spec in settings["inputs"].items() if spec["kind"] == "lab"}
         self.ranges = {name: plausible_range(name, spec) for name, spec in specs.items()}
         if settings["flow"]["kind"] == "entered":

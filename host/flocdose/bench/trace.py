@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from flocboard.contract.settings import Settings
 from flocboard.model import table, unpack
 from flocboard.quantities import COAGULANT, DOSE_UNIT, QUANTITIES, quantity_of
 from flocdose.bench.bench_site import bench_site
@@ -120,7 +121,7 @@ class Trace:
 def read_trace(
     paths: Sequence[Path],
     candidates: Sequence[Candidate],
-    settings: dict | None = None,
+    settings: Settings | None = None,
     *,
     given: Mapping[str, str] | None = None,
     time: Sequence[str] = (),

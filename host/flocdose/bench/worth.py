@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from flocboard.contract.settings import Settings
 from flocboard.control.flow import nominal_m3_h
 from flocboard.quantities import COAGULANT
 from flocdose.bench.plant.sizing import with_trim, without_trim
@@ -33,7 +34,7 @@ class Worth:
 def worth(
     trace: Trace,
     candidate: Candidate,
-    settings: dict,
+    settings: Settings,
     design: Design,
     fixed_mg_l: float | None = None,
     progress: Progress = silent,

@@ -13,6 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from flocboard.contract.settings import Settings
+from flocboard.contract.status import Status
 from flocdose.console.board import Board
 from flocdose.console.jobs import log_unexpected
 from flocdose.console.words import later
@@ -38,7 +40,7 @@ _DAMAGED = later("The history was damaged. It has been set aside, and a new one 
 class Archive:
     def __init__(self, board: Board, path: Path) -> None:
         self.backup: Backup | None = None
-        self.settings: dict | None = None
+        self.settings: Settings | None = None
         self.rows: dict[str, list[Row]] = {"events": [], "jars": []}
         self.months: list[str] = []  # those that can be reported on
         self.version = 0  # rises whenever the rows change
@@ -63,7 +65,7 @@ class Archive:
         self._wanted.set()
         self._writer.shutdown()
 
-    def sample(self, status: dict) -> None:
+    def sample(self, status: Status) -> None:
         """Takes every status, and stores the first of each minute."""
         if self._stopping or not status["time"]:
             return
@@ -159,7 +161,7 @@ class Archive:
             return True
         return False
 
-    def _store_sample(self, status: dict) -> None:
+    def _store_sample(self, status: Status) -> None:
         row = {"time": status["time"], "flow": status["flow_m3_h"]} | status["readings"]
         row |= {f"{name}_mg_l": pump["dose_mg_l"] for name, pump in status["pumps"].items()}
         self._simulated = status["simulated"]

@@ -12,6 +12,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
 
+from flocboard.contract.status import Status
 from flocdose.errors import InputError, LinkError
 from flocdose.link.client import Client, computer_time, connect
 from flocdose.link.ports import find_port
@@ -31,7 +32,7 @@ Send = Callable[[str, dict], Any]  # makes one request, from its verb and argume
 class Board:
     def __init__(self, port: str | None, on_status: Callable[[dict], None]) -> None:
         """With no port named, each attempt looks for the only board, so a spare is found."""
-        self.status: dict = {}  # the last that was heard, which may be old
+        self.status: Status = {}  # the last that was heard, which may be old
         self.connections = 0  # each may be to another board
         self.problem = ""  # why it cannot be reached
         self._port, self._on_status = port and find_port(port), on_status

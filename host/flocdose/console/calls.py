@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from flocboard.contract.status import Status
+
 BOARD = ""  # the subject of news about the link itself; any other subject is an alarm's name
 LOST_S = 20  # longer than a restart or a reseated cable
 BURST, REFILL_S = 6, 600  # a subject may make this much news at once, then one in each interval
@@ -33,7 +35,7 @@ class Calls:
     def __init__(self) -> None:
         self._subjects: dict[str, _Subject] = {}
 
-    def news(self, now_s: float, status: dict, silent_s: float) -> list[News]:
+    def news(self, now_s: float, status: Status, silent_s: float) -> list[News]:
         """`status` is the last that was heard, `silent_s` ago."""
         self._note(BOARD, State.CALLING if silent_s >= LOST_S else State.CLEARED)
         calling, raised = status.get("calls", ()), status.get("alarms", ())

@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from pathlib import Path
 
+from flocboard.contract.status import Status
 from flocdose.console.archive import Archive
 from flocdose.console.board import Board
 from flocdose.console.draft import Draft
@@ -54,7 +55,7 @@ class Console:
             del self.documents[old]
         return f"/documents/{key}"
 
-    def _heard(self, status: dict) -> None:
+    def _heard(self, status: Status) -> None:
         self.archive.sample(status)
         seen = self.board.connections, *status["readings"], *map(status.get, _STORED)
         if seen != self._seen:

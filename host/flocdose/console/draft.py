@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from tzlocal import get_localzone_name
 
+from flocboard.contract.settings import Settings
 from flocboard.quantities import DOSED_PH, PUMPS, QUANTITIES, SETTLED
 from flocdose.console.words import later
 from flocdose.errors import InputError
@@ -64,7 +65,7 @@ class Draft:
                 self.add(path, section)
 
     @classmethod
-    def of(cls, settings: dict) -> Self:
+    def of(cls, settings: Settings) -> Self:
         return cls(terminals.named(settings))
 
     @classmethod

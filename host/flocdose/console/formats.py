@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from babel.dates import format_date, format_datetime
 
+from flocboard.contract.settings import Settings
 from flocdose.message import worded
 from flocdose.units import Units, figure
 from flocdose.wording import duration
@@ -15,7 +16,7 @@ _SIGNS = {"m3": "m\u00b3", "uS": "\u00b5S"}
 
 
 class Formats:
-    def __init__(self, language: str, settings: dict | None) -> None:
+    def __init__(self, language: str, settings: Settings | None) -> None:
         self.language, self.units = language, Units.of(settings)
         self.zone = ZoneInfo(settings["site"].get("timezone", "UTC") if settings else "UTC")
 

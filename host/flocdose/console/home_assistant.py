@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from flocboard import VERSION
+from flocboard.contract.settings import Settings
+from flocboard.contract.status import Status
 from flocboard.quantities import DOSE_UNIT, unit_of
 from flocdose.console.words import words_in
 from flocdose.words.advice import name_of
@@ -16,7 +18,9 @@ _CLASSES = {"C": "temperature", "m3/h": "volume_flow_rate", "L": "volume_storage
 Entity = tuple[str, str, dict]  # its component, its key within the plant, and its own settings
 
 
-def discovery(plant_id: str, topic: str, status: dict, settings: dict | None) -> dict[str, dict]:
+def discovery(
+    plant_id: str, topic: str, status: Status, settings: Settings | None
+) -> dict[str, dict]:
     """Each entity's configuration, by its discovery topic."""
     _ = words_in(status["language"])
     mark = f"[{_('SIMULATED')}] " if status["simulated"] else ""
@@ -31,7 +35,7 @@ def discovery(plant_id: str, topic: str, status: dict, settings: dict | None) ->
     return found
 
 
-def _alarms(topic: str, status: dict) -> Iterator[Entity]:
+def _alarms(topic: str, status: Status) -> Iterator[Entity]:
     _ = words_in(status["language"])
     yield "sensor", "mode", {"name": _("Mode"), "value_template": "{{ value_json.mode }}"}
     for key, name, wrong in (
@@ -48,7 +52,7 @@ def _alarms(topic: str, status: dict) -> Iterator[Entity]:
         yield "sensor", key, own
 
 
-def _measures(status: dict, settings: dict | None) -> Iterator[Entity]:
+def _measures(status: Status, settings: Settings | None) -> Iterator[Entity]:
     language, inputs = status["language"], settings["inputs"] if settings else {}
     _ = words_in(language)
     yield _measure("flow", _("Flow"), "m3/h", "flow_m3_h")

@@ -6,6 +6,7 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from flocboard.contract.settings import Settings
 from flocboard.quantities import DOSE
 from flocdose.console.labels import LABELS
 from flocdose.console.library import Library, Recipe
@@ -120,7 +121,7 @@ def compared(
 
 
 def rehearsed(
-    settings: dict, table: bytes | None, progress: Progress
+    settings: Settings, table: bytes | None, progress: Progress
 ) -> list[tuple[str, "Outcome"]]:
     """The title and the outcome of each scenario of the commissioning set."""
     from flocdose.bench import scenario, scenario_file
@@ -135,7 +136,7 @@ def rehearsed(
     return outcomes
 
 
-def wiring_sheet(settings: dict, language: str, _progress: Progress) -> str:
+def wiring_sheet(settings: Settings, language: str, _progress: Progress) -> str:
     from flocdose.wiring_sheet import html
 
     return html(settings, language)

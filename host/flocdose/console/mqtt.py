@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import unquote, urlsplit
 
+from flocboard.contract.status import Status
 from flocdose.console.archive import Archive
 from flocdose.console.board import Board
 from flocdose.console.calls import LOST_S
@@ -162,7 +163,7 @@ class Publisher:
                 self._publish(f"{self.topic}/{kind}", json.dumps(worded))
         self._publish(f"{self.topic}/online", "online" if live else "offline")
 
-    def _announce(self, status: dict) -> None:
+    def _announce(self, status: Status) -> None:
         entities = discovery(self._id, self.topic, status, self._archive.settings)
         for topic in self._entities - entities.keys():
             self._publish(topic, "")  # which removes it
@@ -170,7 +171,7 @@ class Publisher:
             self._publish(topic, json.dumps(config))
         self._entities = set(entities)
 
-    def _publish_status(self, status: dict) -> None:
+    def _publish_status(self, status: Status) -> None:
         now_s, prompt = time.monotonic(), [status[key] for key in _PROMPT_KEYS]
         if prompt != self._status_sent[1] or now_s >= self._status_sent[0] + STATUS_S:
             self._status_sent = now_s, prompt

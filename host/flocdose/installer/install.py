@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 import serial
 from packaging.version import Version
 
 from flocboard import VERSION
+from flocboard.contract.status import Status
 from flocdose.errors import InputError, LinkError
 from flocdose.installer import build, copying
 from flocdose.installer.repl import Repl, at_prompt
@@ -35,7 +35,7 @@ class Installed:
     micropython: str
     architecture: str
     kept_main: str | None
-    status: dict[str, Any]
+    status: Status
 
 
 class _AnyRelease(Client):

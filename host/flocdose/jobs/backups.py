@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from flocboard.contract.settings import Settings
 from flocboard.storage import formats, store
 from flocdose.errors import InputError, LinkError
 from flocdose.jobs.confirming import Confirm, unconfirmed
@@ -40,7 +41,7 @@ class Backup:
     simulated: bool
 
     @property
-    def settings(self) -> dict | None:
+    def settings(self) -> Settings | None:
         data = self.files.get(store.settings_file(self.state["settings"]))
         return json.loads(data) if data else None
 

@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from statistics import correlation, fmean
 
+from flocboard.contract.settings import Settings
 from flocboard.control.signals import span
 from flocboard.drivers import devices
 from flocboard.quantities import quantity_of
@@ -40,17 +41,17 @@ _LEAST_SPAN_MA, MOST_MA = 4, 25
 _CLOSE_MA = 0.08  # half a percent of the span
 
 
-def probes(settings: dict) -> dict[str, dict]:
+def probes(settings: Settings) -> dict[str, dict]:
     """The settings of each probe that can be calibrated."""
     return {name: spec for name, spec in settings["inputs"].items() if "channel" in spec}
 
 
-def pumps(settings: dict) -> dict[str, dict]:
+def pumps(settings: Settings) -> dict[str, dict]:
     """The settings of each machine. A standby is NAME.standby."""
     return {name: spec for name, _, spec in devices.pumps(settings)}
 
 
-def loops(settings: dict) -> dict[str, dict]:
+def loops(settings: Settings) -> dict[str, dict]:
     return {name: spec for name, spec in pumps(settings).items() if spec["drive"] == "current"}
 
 
@@ -71,7 +72,7 @@ def keep(client: Client, name: str, points: list | None, confirm: Confirm = unco
     return calibrations(client)[name]
 
 
-def _challenge_small_pump(settings: dict, name: str, curve: list, confirm: Confirm) -> None:
+def _challenge_small_pump(settings: Settings, name: str, curve: list, confirm: Confirm) -> None:
     from flocdose.site.review import feeds
 
     most_l_h, shown = curve[-1][1] * 60 / 1000, Units.of(settings).text
@@ -98,7 +99,7 @@ def typed_point(client: Client, name: str, given: Typed, found: Typed) -> list:
     return [*pair, client.request("sample", name=name)["celsius"]]
 
 
-def _value(settings: dict, name: str, typed: Typed, what: Message, field: str) -> float:
+def _value(settings: Settings, name: str, typed: Typed, what: Message, field: str) -> float:
     _, most = span(settings["inputs"][name])
     return round(Units.of(settings).read(typed, unit_of(name), what, field, most), 4)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from flocboard.contract.settings import Settings
 from flocdose.jobs.confirming import Confirm, ask, unconfirmed
 from flocdose.link import updating
 from flocdose.link.client import Client, id_of
@@ -29,7 +30,7 @@ class Change:
     report: dict
     seen: int  # the board's revision when it made the preview
     table_id: str | None  # of the model that must be running afterwards
-    settings: dict | None = None
+    settings: Settings | None = None
     before: dict | None = None  # the settings that those replace
     differences: list[str] = field(default_factory=list)  # a line for each setting that changes
 
@@ -43,7 +44,7 @@ def flash(
 
 def configure(
     client: Client,
-    settings: dict | None,
+    settings: Settings | None,
     models: Sequence[Path | str] = (),
     progress: Progress = silent,
     name: str = "",

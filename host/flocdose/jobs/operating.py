@@ -1,5 +1,6 @@
 """An operator's daily jobs. Numbers may be given as they were typed, in the site's units."""
 
+from flocboard.contract.settings import Settings
 from flocboard.control.flow import MOST_NOMINALS, nominal_m3_h
 from flocboard.control.signals import plausible_range
 from flocboard.quantities import COAGULANT, DOSE_UNIT, HAND
@@ -89,12 +90,12 @@ def set_clock(client: Client) -> None:
     client.clock_ahead_s = 0
 
 
-def read_dose(settings: dict, typed: Typed) -> float:
+def read_dose(settings: Settings, typed: Typed) -> float:
     pump = settings["pumps"][COAGULANT]
     return within(typed, pump["min_mg_l"], pump["max_mg_l"], Message("The dose"), DOSE_UNIT, "dose")
 
 
-def read_reading(settings: dict, name: str, typed: Typed, field: str) -> float:
+def read_reading(settings: Settings, name: str, typed: Typed, field: str) -> float:
     if name not in (inputs := settings["inputs"]):
         raise InputError(
             Message("There is no {0} here. Choose from {1}.", name, joined(inputs, ", ")), field

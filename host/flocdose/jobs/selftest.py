@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass
 
 from flocboard import VERSION
+from flocboard.contract.settings import Settings
 from flocdose.errors import InputError
 from flocdose.jobs import selftest_checks as checks
 from flocdose.jobs.confirming import Confirm, unconfirmed
@@ -99,7 +100,7 @@ def _require_ready(client: Client) -> None:
         )
 
 
-def _board(client: Client, settings: dict | None, name: str | None) -> boards.BoardType:
+def _board(client: Client, settings: Settings | None, name: str | None) -> boards.BoardType:
     if name := settings["site"]["board"] if settings else name:
         return boards.load(name)
     machine = client.hello["machine"]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from flocboard.contract.settings import Settings
 from flocboard.control.signals import Scale
 from flocboard.drivers import devices, ds3231
 from flocdose.errors import InputError, LinkError
@@ -96,14 +97,14 @@ def loop(client: Client) -> Check:
     return _judged("loop", took_ms <= _SLOWEST_PASS_MS, found, advice)
 
 
-def _wired(settings: dict) -> Iterator[tuple[Wire, str]]:
+def _wired(settings: Settings) -> Iterator[tuple[Wire, str]]:
     """Each wire, with its terminal's name."""
     for wire in terminals.wires(settings, boards.load(settings["site"]["board"])):
         if wire.terminal:
             yield wire, wire.terminal.name
 
 
-def probes(client: Client, settings: dict) -> Iterator[Check]:
+def probes(client: Client, settings: Settings) -> Iterator[Check]:
     status, signals = client.status(), ask(client, "signals")
     advice = Message("Connect and power it, and check its wiring against the wiring sheet.")
     for wire, terminal in _wired(settings):
@@ -125,12 +126,12 @@ def probes(client: Client, settings: dict) -> Iterator[Check]:
         yield _judged(title, answer.ok, found, answer.text)
 
 
-def _flow(signals: dict, settings: dict) -> float | None:
+def _flow(signals: dict, settings: Settings) -> float | None:
     """The meter's own reading. The status has the flow that is dosed to, which may be a guess."""
     return Scale(settings["flow"]).read(signals["flow"])
 
 
-def contacts(client: Client, settings: dict) -> Iterator[Check]:
+def contacts(client: Client, settings: Settings) -> Iterator[Check]:
     """Only a person can tell whether each reads the right way round."""
     signals = ask(client, "signals")
     by_pin = {
@@ -145,7 +146,7 @@ def contacts(client: Client, settings: dict) -> Iterator[Check]:
             yield Check(Message("contact {0}", name), SKIP, found, advice)
 
 
-def i2c(client: Client, board: boards.BoardType, settings: dict | None) -> Iterator[Check]:
+def i2c(client: Client, board: boards.BoardType, settings: Settings | None) -> Iterator[Check]:
     suggested = {f"{line}_pin": board.suggested.get(line) for line in ("sda", "scl")}
     bus = settings["ads1115"] if settings else terminals.built_in(board, "ads1115") or suggested
     if (sda := bus.get("sda_pin")) is None:
@@ -174,7 +175,7 @@ def i2c(client: Client, board: boards.BoardType, settings: dict | None) -> Itera
         yield Check("I2C", SKIP, Message("there is no I2C device"))
 
 
-def _i2c_devices(settings: dict) -> dict[int, str]:
+def _i2c_devices(settings: Settings) -> dict[int, str]:
     keys = (key for key, _ in devices.sources(settings).values())
     found = {key[3]: "ADS1115" for key in keys if key[0] == "ads1115"}
     if "clock" in settings:
@@ -184,7 +185,7 @@ def _i2c_devices(settings: dict) -> dict[int, str]:
     return found
 
 
-def outputs(client: Client, settings: dict | None) -> Iterator[Check]:
+def outputs(client: Client, settings: Settings | None) -> Iterator[Check]:
     if not settings:  # anything may be wired to any pin
         yield Check("outputs", SKIP, Message("the board has no settings to name them"))
         return

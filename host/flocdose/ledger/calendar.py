@@ -6,6 +6,8 @@ from datetime import date, datetime, time, timedelta
 from typing import Self
 from zoneinfo import ZoneInfo
 
+from flocboard.contract.settings import Settings
+
 DAY = timedelta(days=1)
 
 
@@ -15,7 +17,7 @@ class Calendar:
     start_hour: int
 
     @classmethod
-    def of(cls, settings: dict) -> Self:
+    def of(cls, settings: Settings) -> Self:
         site = settings["site"]
         return cls(ZoneInfo(site.get("timezone", "UTC")), site.get("day_starts_hour", 0))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from flocboard.contract.settings import Settings
 from flocboard.control.flow import nominal_m3_h
 from flocboard.storage.recorder import RECORD_S
 from flocdose.jobs.backups import Backup
@@ -12,7 +13,7 @@ from flocdose.logbook.logs import Row, timed_rows
 _FIRST_FILE = "history-000000.log"
 
 
-def history_parts(backup: Backup, settings: dict, calendar: Calendar) -> Iterator[Part]:
+def history_parts(backup: Backup, settings: Settings, calendar: Calendar) -> Iterator[Part]:
     """A part for each row from before the board counted days, which is when it counted water."""
     rows = [row for row in timed_rows(backup, "history") if "water_m3" not in row]
     if rows:
@@ -51,7 +52,7 @@ def running_m3_h(row: Row, meter: dict) -> float:
     return m3_h if m3_h > usual_m3_h * meter.get("cutoff_percent", 0) / 100 else 0.0
 
 
-def _amounts(row: Row, before: Mapping, seconds: int, settings: dict) -> Amounts:
+def _amounts(row: Row, before: Mapping, seconds: int, settings: Settings) -> Amounts:
     pumps = settings["pumps"]
     litres = {
         name: max(row[key] - before.get(key, 0), 0) / 1000

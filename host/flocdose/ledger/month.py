@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 
 from flocboard.contract.alarms import CALL, CHECK, ROUTINE, kind_of
+from flocboard.contract.settings import Settings
 from flocboard.quantities import PUMPS, SETTLED, SHADOW
 from flocdose.errors import InputError
 from flocdose.jobs.backups import Backup, take
@@ -48,7 +49,7 @@ class Excursion:
 class Month:
     first: date
     days: list[Day]  # from the board's first record to its last, gaps included
-    settings: dict
+    settings: Settings
     simulated: bool
     undated: Amounts  # all that the board holds and cannot date, in whatever month
     damaged_lines: int

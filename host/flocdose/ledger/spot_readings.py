@@ -4,6 +4,7 @@ from bisect import bisect_left
 from datetime import date, datetime, time, timedelta
 from operator import itemgetter
 
+from flocboard.contract.settings import Settings
 from flocdose.jobs.backups import Backup
 from flocdose.ledger.calendar import Calendar
 from flocdose.ledger.from_history import running_m3_h
@@ -36,7 +37,7 @@ def _nearest(rows: list[Row], at_s: float) -> Row:
     return min(near, key=lambda row: abs(row["time"] - at_s), default={})
 
 
-def _plant(row: Row, settings: dict) -> str:
+def _plant(row: Row, settings: Settings) -> str:
     if not row:
         return "unknown"
     return "running" if running_m3_h(row, settings["flow"]) else "stopped"

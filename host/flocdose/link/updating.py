@@ -2,6 +2,7 @@
 
 import json
 
+from flocboard.contract.settings import Settings
 from flocboard.contract.status import Status
 from flocboard.quantities import OFF, SHADOW
 from flocboard.storage.store import settings_file, table_file
@@ -12,11 +13,11 @@ from flocdose.progress import Progress
 from flocdose.site import boards, heap
 
 
-def encode_settings(settings: dict) -> bytes:
+def encode_settings(settings: Settings) -> bytes:
     return json.dumps(settings, separators=(",", ":"), ensure_ascii=False).encode()
 
 
-def read_settings(client: Client) -> dict | None:
+def read_settings(client: Client) -> Settings | None:
     """The settings that the board runs on, or None if it has none that it can use."""
     listing = client.request("list")
     name = settings_file(listing["state"]["settings"])
@@ -25,7 +26,7 @@ def read_settings(client: Client) -> dict | None:
     return json.loads(client.download(name, listing["files"][name]))
 
 
-def require_settings(client: Client) -> dict:
+def require_settings(client: Client) -> Settings:
     if settings := read_settings(client):
         return settings
     raise InputError(
@@ -37,7 +38,7 @@ def is_dosing(status: Status) -> bool:
     return status["mode"] not in (OFF, SHADOW)
 
 
-def check_board(client: Client, settings: dict, table: bytes | None) -> None:
+def check_board(client: Client, settings: Settings, table: bytes | None) -> None:
     """Refuse a site that is for another kind of board, or that will not fit this one's heap."""
     meant = boards.load(settings["site"]["board"])
     machine, platform = client.hello.get("machine"), client.hello["platform"]
@@ -64,7 +65,7 @@ def read_table(client: Client) -> bytes | None:
 
 
 def stage(
-    client: Client, settings: dict | None, table: bytes | None, progress: Progress | None = None
+    client: Client, settings: Settings | None, table: bytes | None, progress: Progress | None = None
 ) -> dict[str, str]:
     """Send either or both, changing nothing yet. Returns the arguments of the `apply` request."""
     if not client.hello["simulated"] and (site := settings or read_settings(client)):
@@ -78,7 +79,7 @@ def stage(
     return staged
 
 
-def verify(client: Client, settings: dict | None, table_id: str | None) -> None:
+def verify(client: Client, settings: Settings | None, table_id: str | None) -> None:
     """Against what this computer sent, never against what the board says that it was sent."""
     if settings and read_settings(client) != settings:
         raise LinkError("The settings read back from the board differ from those sent. Try again.")
@@ -86,7 +87,7 @@ def verify(client: Client, settings: dict | None, table_id: str | None) -> None:
         raise LinkError("The board is not running the model that was sent. Try again.")
 
 
-def update(client: Client, settings: dict | None = None, table: bytes | None = None) -> dict:
+def update(client: Client, settings: Settings | None = None, table: bytes | None = None) -> dict:
     """Stage, swap and read back, asking no one: for simulated boards."""
     report = client.request("apply", sure=True, **stage(client, settings, table))
     verify(client, settings, id_of(table) if table else None)

@@ -4,6 +4,8 @@ from datetime import UTC, datetime, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from flocboard.contract.settings import Settings
+from flocboard.contract.status import Status
 from flocboard.quantities import COAGULANT
 from flocdose.jobs.backups import Backup
 from flocdose.logbook import logs
@@ -28,7 +30,7 @@ def stored_rows(backup: Backup, log: str, since_unix_s: float = 0) -> list[Row]:
     return [_presented(row, backup.simulated, units, zone) for row in rows]
 
 
-def live_row(status: dict, unix_s: float) -> Row:
+def live_row(status: Status, unix_s: float) -> Row:
     row = {"time": unix_s, "mode": status["mode"], "flow": status["flow_m3_h"]}
     row |= dict(sorted(status["readings"].items()))
     row |= {f"{name}_estimate": value for name, value in sorted(status["estimates"].items())}
@@ -50,7 +52,7 @@ def csv_text(rows: list[Row]) -> str:
     return csv_line(columns) + "".join(csv_line(map(row.get, columns)) for row in rows)
 
 
-def zone_of(settings: dict | None) -> tzinfo | None:
+def zone_of(settings: Settings | None) -> tzinfo | None:
     """The plant's time zone. None, for a site that has chosen none, stands for the computer's."""
     name = settings["site"].get("timezone", "UTC") if settings else "UTC"
     return None if name == "UTC" else ZoneInfo(name)

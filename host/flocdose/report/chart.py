@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from flocboard.contract.settings import Settings
 from flocboard.control.base import ChartBase
 from flocboard.control.chemical import litres_per_gram
 from flocboard.control.pump import Pump
@@ -50,7 +51,7 @@ class Feed:
     ml_min: Floats  # doses x flows; NaN past what the pump can give
 
 
-def chart_report(model: Model, held: Mapping[str, float], settings: dict | None) -> str:
+def chart_report(model: Model, held: Mapping[str, float], settings: Settings | None) -> str:
     """With a site's settings, doses keep to its limits, and a table turns them into feed rates."""
     table = open_table(compiler.compile_models([model]).data)
     feed = _feed(settings, _follower(settings, model.output.name, table)) if settings else None
@@ -59,7 +60,7 @@ def chart_report(model: Model, held: Mapping[str, float], settings: dict | None)
     return _page(chart, feed, "model", table_id=table.id, verdict=model.scores.get("verdict"))
 
 
-def site_chart_report(settings: dict) -> str:
+def site_chart_report(settings: Settings) -> str:
     """What a board with this site and no model starts from."""
     pump = settings["pumps"][COAGULANT]
     if pump["follow"] != "learned":
@@ -71,7 +72,7 @@ def site_chart_report(settings: dict) -> str:
     return _page(chart, _feed(settings, COAGULANT), "site")
 
 
-def learned_chart_report(curve: Curve, settings: dict) -> str:
+def learned_chart_report(curve: Curve, settings: Settings) -> str:
     if not curve.ntu:
         raise InputError("The board's dose does not follow turbidity. Give a model to chart.")
     rows = np.array(_ROWS_NTU, float)
@@ -131,7 +132,7 @@ def _storm_rows(last_trained_ntu: float) -> list[int]:
     return beyond[:_MOST_STORM_ROWS]
 
 
-def _follower(settings: dict, output: str, table: Table) -> str:
+def _follower(settings: Settings, output: str, table: Table) -> str:
     """The pump that follows this output."""
     pumps = {name: spec for name, spec in settings["pumps"].items() if spec.get("output") == output}
     if not pumps:
@@ -140,7 +141,7 @@ def _follower(settings: dict, output: str, table: Table) -> str:
     return min(pumps, key=PUMPS.index)
 
 
-def _feed(settings: dict, name: str) -> Feed:
+def _feed(settings: Settings, name: str) -> Feed:
     spec = settings["pumps"][name]
     pump = Pump(name, "", spec, spec["curve"])
     nominal, unit = settings["flow"]["nominal"], settings["flow"]["unit"]

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from flocboard.contract.settings import Settings
 from flocboard.control.base import Base, base_of
 from flocboard.model.table import TableError
 from flocboard.quantities import COAGULANT, DOSE, DOSE_UNIT, SHADOW
@@ -38,7 +39,7 @@ class DoseRecord:
 class Evidence:
     """Frames have `time` in Unix seconds and the model's inputs, and run oldest first."""
 
-    settings: dict
+    settings: Settings
     base: Base
     history: pd.DataFrame  # the rows in which water ran, while this model or chart was the base
     jar_tests: pd.DataFrame  # with `dose`, `model_mg_l`, `corrected_mg_l` and `last_mg_l`
@@ -101,7 +102,7 @@ def _dated(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.dropna(subset="time").sort_values("time", kind="stable")
 
 
-def _read(record: DoseRecord, settings: dict) -> tuple[pd.DataFrame, list[str]]:
+def _read(record: DoseRecord, settings: Settings) -> tuple[pd.DataFrame, list[str]]:
     zone = record.reading.time_zone or Calendar.of(settings).zone.key
     options = replace(record.reading, time_zone=zone)
     records = read(record.files, {DOSE: record.dose}, time=record.time, options=options)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from flocboard.contract.settings import Settings
 from flocdose.language import translate
 from flocdose.learn.scoring.verdict import Verdict
 from flocdose.ledger.calendar import Calendar
@@ -10,7 +11,7 @@ from flocdose.shadow.readiness import HEADINGS, Readiness
 _WORST = 5
 
 
-def lines(found: Readiness, settings: dict, language: str | None = None) -> Iterator[str]:
+def lines(found: Readiness, settings: Settings, language: str | None = None) -> Iterator[str]:
     """In the site's language, unless another is given."""
     language = language or settings["site"].get("language", "en")
     yield from (line.text(language) for line in found.about)
@@ -26,7 +27,7 @@ def lines(found: Readiness, settings: dict, language: str | None = None) -> Iter
     yield from (f"  - {line.text(language)}" for line in found.missing)
 
 
-def shortfall_rows(found: Readiness, settings: dict, language: str) -> list[list[str]]:
+def shortfall_rows(found: Readiness, settings: Settings, language: str) -> list[list[str]]:
     """The jar tests that were underdosed, under a row of headings."""
     calendar = Calendar.of(settings)
     sampled, jar, board = (translate(each, language) for each in ("Sampled", "Jar test", "Board"))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
+from flocboard.contract.settings import Settings
 from flocboard.quantities import FLOW_UNITS_M3_H
 from flocdose.errors import InputError
 from flocdose.message import Message, command
@@ -18,7 +19,7 @@ from flocdose.units import Units
 _THERMOMETER_UNIT = "inputs.temperature.unit"
 
 
-def edited(settings: dict, texts: dict[str, str]) -> dict:
+def edited(settings: Settings, texts: dict[str, str]) -> Settings:
     """As `changed`, for values that were typed."""
     paths = {_path(settings, name): text for name, text in texts.items()}
     units = Units.of(settings)
@@ -29,7 +30,7 @@ def edited(settings: dict, texts: dict[str, str]) -> dict:
     return changed(settings, values, "Nothing was changed")
 
 
-def changed(settings: dict, given: dict[str, Any], source: str) -> dict:
+def changed(settings: Settings, given: dict[str, Any], source: str) -> Settings:
     """As `with_values`, but refusing a change after which the site could not do its job."""
     result = with_values(settings, given, source)
     # A site that was at fault already must still be open to changes, one at a time.
@@ -38,7 +39,7 @@ def changed(settings: dict, given: dict[str, Any], source: str) -> dict:
     return result
 
 
-def with_values(settings: dict, given: dict[str, Any], source: str) -> dict:
+def with_values(settings: Settings, given: dict[str, Any], source: str) -> dict:
     """Checked settings with these values. The value "default" removes a setting."""
     result = terminals.named(settings)
     values = {_path(settings, name): value for name, value in given.items()}
@@ -55,7 +56,7 @@ def with_values(settings: dict, given: dict[str, Any], source: str) -> dict:
     return files.checked(result, source)
 
 
-def _path(settings: dict, name: str) -> str:
+def _path(settings: Settings, name: str) -> str:
     """A setting's full path. Its end is enough, where only one setting ends so."""
     parts = name.split(".")
     depth = 2 + (parts[0] in NAMED) + any(part in UNDER_PUMP for part in parts[2:3])

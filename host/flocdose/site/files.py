@@ -43,11 +43,11 @@ _LARGEST_INTEGER = 2**63  # as TOML has it
 Rules = Callable[[dict], Iterable[InputError]]
 
 
-def no_rules(settings: dict) -> Iterable[InputError]:
+def no_rules(settings: Settings) -> Iterable[InputError]:
     return ()
 
 
-def load(path: Path, rules: Rules = no_rules) -> dict:
+def load(path: Path, rules: Rules = no_rules) -> Settings:
     return parse(read_text(path), str(path), rules)
 
 
@@ -110,7 +110,7 @@ def parse(text: str, source: str, rules: Rules = no_rules) -> dict:
     return checked(parse_toml(text, source), source, text, rules)
 
 
-def checked(given: dict, source: str, text: str = "", rules: Rules = no_rules) -> dict:
+def checked(given: dict, source: str, text: str = "", rules: Rules = no_rules) -> Settings:
     """Settings that the board will take, with every default spelt out, or else a SiteError.
 
     It has all the site's faults, and those that the further `rules` find.
@@ -150,7 +150,7 @@ def _board(site: dict, faults: list[InputError]) -> boards.BoardType | None:
     return None
 
 
-def _probe_bus(settings: dict, faults: list[InputError]) -> object:
+def _probe_bus(settings: Settings, faults: list[InputError]) -> object:
     """What the board polls, once every setting that it depends on is known."""
     kinds = [spec["kind"] for spec in (settings["flow"], *settings["inputs"].values())]
     on_bus = [settings.get("probe_bus", {}), *modbus_plan.inputs(settings).values()]
@@ -196,7 +196,7 @@ def _tidy(section: dict, path: str, faults: list[InputError]) -> dict:
     return tidied
 
 
-def flatten(settings: dict) -> dict[str, Any]:
+def flatten(settings: Settings) -> dict[str, Any]:
     return {
         f"{path}.{key}": value
         for path, section in sections(settings)
@@ -204,7 +204,7 @@ def flatten(settings: dict) -> dict[str, Any]:
     }
 
 
-def to_toml(settings: dict) -> str:
+def to_toml(settings: Settings) -> str:
     import tomlkit
 
     return "\n".join(
@@ -214,7 +214,7 @@ def to_toml(settings: dict) -> str:
     )
 
 
-def check_fit(settings: dict, table: Table) -> None:
+def check_fit(settings: Settings, table: Table) -> None:
     """Refuse a table that a board with these settings would refuse."""
     try:
         check_table(settings, table)

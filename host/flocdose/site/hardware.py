@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from flocboard.contract.settings import Settings
 from flocboard.control.signals import FAULT_HIGH_MA, FAULT_LOW_MA, line
 from flocboard.drivers.devices import pumps
 from flocdose.errors import InputError
@@ -16,7 +17,7 @@ from flocdose.site.terminals import Wire
 _ADS_RANGE_V = (0.0, 3.3)  # it is supplied at 3.3 V, and no input may exceed its supply
 
 
-def faults(settings: dict, board: BoardType) -> Iterator[InputError]:
+def faults(settings: Settings, board: BoardType) -> Iterator[InputError]:
     wires = list(terminals.wires(settings, board))
     yield from _terminal_faults(wires, board)
     yield from _i2c_faults(settings, wires, board)
@@ -30,7 +31,7 @@ def faults(settings: dict, board: BoardType) -> Iterator[InputError]:
             yield _no_uart(title, board)
 
 
-def add_derived(settings: dict, board: BoardType) -> None:
+def add_derived(settings: Settings, board: BoardType) -> None:
     """Only what a site needs is added, so a bare board's plain site has none of these."""
     derived = {
         "contacts": dict(board.contacts),
@@ -65,7 +66,7 @@ def _terminal_faults(wires: list[Wire], board: BoardType) -> Iterator[InputError
             yield fault(wire.place, template, wire.terminal.name, user, fix)
 
 
-def _i2c_faults(settings: dict, wires: list[Wire], board: BoardType) -> Iterator[InputError]:
+def _i2c_faults(settings: Settings, wires: list[Wire], board: BoardType) -> Iterator[InputError]:
     on_bus = [title for title in ("clock", "panel") if title in settings]
     if terminals.built_in(board, "ads1115"):
         return
@@ -99,7 +100,7 @@ def _signal_faults(wire: Wire, spec: dict, board: BoardType) -> Iterator[InputEr
         yield fault(f"{wire.path}.{key}", template, low_v, high_v, wire.value, least_v, most_v, fix)
 
 
-def _slice_faults(settings: dict, slices: int) -> Iterator[InputError]:
+def _slice_faults(settings: Settings, slices: int) -> Iterator[InputError]:
     driven = [
         (name, spec["pump_pin"] % (2 * slices), spec["pwm_hz"])
         for name, _, spec in pumps(settings)
@@ -111,7 +112,7 @@ def _slice_faults(settings: dict, slices: int) -> Iterator[InputError]:
             yield fault(f"pumps.{second}.pump_pin", template, f"pumps.{first}.pump_pin")
 
 
-def _uarts(settings: dict, board: BoardType) -> dict[str, dict]:
+def _uarts(settings: Settings, board: BoardType) -> dict[str, dict]:
     """For each RS-485 port in use, the first free UART that has its pins, or {} if none has."""
     free, chosen = list(board.pins["uarts"]), {}
     for title in RS485_PORTS:

@@ -6,6 +6,7 @@ Firmware that `flocdose install` copied is loaded into the heap. In an image it 
 import math
 
 from flocboard import features
+from flocboard.contract.settings import Settings
 from flocdose.errors import InputError
 from flocdose.message import Message, command
 from flocdose.site import boards
@@ -17,7 +18,7 @@ _CORE_CODE_KB = 65
 _FEATURE_CODE_KB = {"clock": 0, "modbus": 3, "panel": 10, "standby": 1, "tank": 0, "trim": 3}
 
 
-def needed_kb(settings: dict, table: bytes | None, in_image: bool = False) -> int:
+def needed_kb(settings: Settings, table: bytes | None, in_image: bool = False) -> int:
     """The heap in which a board runs this site, and can still take a new model and settings."""
     wanted = features.wanted(settings)
     data_kb = _DATA_KB + _FEATURE_DATA_KB * len(wanted) + len(table or b"") / 1000
@@ -27,7 +28,7 @@ def needed_kb(settings: dict, table: bytes | None, in_image: bool = False) -> in
 
 
 def check(
-    settings: dict, table: bytes | None, board: boards.BoardType, in_image: bool | None = None
+    settings: Settings, table: bytes | None, board: boards.BoardType, in_image: bool | None = None
 ) -> Message:
     """Say which way of installing suits them, and raise InputError if none does.
 

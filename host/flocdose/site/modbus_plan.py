@@ -6,6 +6,7 @@ The board knows no device by name. flocboard.probe_bus has the form of the plan.
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from flocboard.contract.settings import Settings
 from flocboard.modbus.rtu import READ_HOLDING
 from flocboard.quantities import FLOW_UNITS_M3_H, QUANTITIES, quantity_of
 from flocdose.errors import InputError
@@ -24,13 +25,13 @@ _REGISTER_KEYS = (
 )
 
 
-def inputs(settings: dict) -> dict[str, dict]:
+def inputs(settings: Settings) -> dict[str, dict]:
     """The sections of the inputs that are on the probe bus, and of the flow meter if it is."""
     every = settings["inputs"] | {"flow": settings["flow"]}
     return {name: spec for name, spec in every.items() if spec["kind"] == "modbus"}
 
 
-def plan(settings: dict) -> "Plan | None":
+def plan(settings: Settings) -> "Plan | None":
     on_bus, bus = inputs(settings), settings.get("probe_bus")
     if bus is None and on_bus:
         raise _fault(next(iter(on_bus)), "kind", "{0} is modbus, so the site needs a [probe_bus].")

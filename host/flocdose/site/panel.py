@@ -2,6 +2,7 @@
 
 import unicodedata
 
+from flocboard.contract.settings import Settings
 from flocboard.drivers.hd44780 import COLUMNS
 from flocdose.site.schema import DERIVED
 from flocdose.units import Units
@@ -22,7 +23,7 @@ def letters(text: str) -> str:
     return bare.encode("ascii", "replace").decode()
 
 
-def add_derived(settings: dict) -> None:
+def add_derived(settings: Settings) -> None:
     """The plant's name, and each unit that is shown as another: (label, size, zero)."""
     if "panel" not in settings:
         return

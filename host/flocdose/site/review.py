@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from flocboard.contract.settings import Settings
 from flocboard.control.chemical import litres_per_gram
 from flocboard.control.flow import nominal_m3_h
 from flocboard.control.pump import Pump, pumps_of
@@ -44,7 +45,7 @@ class Feed:
         return self.l_h > self.capacity_l_h
 
 
-def feeds(settings: dict) -> Iterator[Feed]:
+def feeds(settings: Settings) -> Iterator[Feed]:
     m3_h = nominal_m3_h(settings["flow"])
     for chemical, spec in settings["pumps"].items():
         for name, fault_alarm, own in pumps_of(chemical, spec):
@@ -57,7 +58,7 @@ def feeds(settings: dict) -> Iterator[Feed]:
                     yield Feed(name, key, spec[key], l_h, pump.capacity_l_h, pump.duty_for(l_h))
 
 
-def review(settings: dict, table: bytes | None = None, source: str = "The site") -> list[str]:
+def review(settings: Settings, table: bytes | None = None, source: str = "The site") -> list[str]:
     """Refuse a site that cannot work, or else describe it. `table` is its compiled model."""
     refuse(faults(settings), source)
     board = boards.load(settings["site"]["board"])
@@ -65,7 +66,7 @@ def review(settings: dict, table: bytes | None = None, source: str = "The site")
     return [*_feed_lines(settings), memory, *_cautions(settings), *_board_cautions(settings, board)]
 
 
-def faults(settings: dict) -> Iterator[InputError]:
+def faults(settings: Settings) -> Iterator[InputError]:
     """A stored site may have these and still open, so that it can be mended."""
     yield from _limit_faults(settings)
     yield from _adc_faults(settings)
@@ -75,7 +76,7 @@ def faults(settings: dict) -> Iterator[InputError]:
         yield from _pulse_faults(settings["flow"])
 
 
-def _limit_faults(settings: dict) -> Iterator[InputError]:
+def _limit_faults(settings: Settings) -> Iterator[InputError]:
     levels = [
         (name, f"limits.{name}", side) for name in settings["limits"] for side in ("low", "high")
     ]
@@ -98,7 +99,7 @@ def _is_flat(spec: dict) -> bool:
     return spec.get("low_v", 0) == spec.get("high_v", 1)
 
 
-def _adc_faults(settings: dict) -> Iterator[InputError]:
+def _adc_faults(settings: Settings) -> Iterator[InputError]:
     if settings["site"]["board"] not in boards.names():
         return
     board = boards.load(settings["site"]["board"])
@@ -109,7 +110,7 @@ def _adc_faults(settings: dict) -> Iterator[InputError]:
             yield fault(wire.place, template)
 
 
-def _pump_faults(settings: dict) -> Iterator[InputError]:
+def _pump_faults(settings: Settings) -> Iterator[InputError]:
     units = Units.of(settings)
     for feed in feeds(settings):
         chemical = feed.pump.partition(".")[0]
@@ -138,7 +139,7 @@ def _pump_faults(settings: dict) -> Iterator[InputError]:
             )
 
 
-def _basin_faults(settings: dict) -> Iterator[InputError]:
+def _basin_faults(settings: Settings) -> Iterator[InputError]:
     if "trim" in settings:
         hours = settings["trim"]["basin_m3"] / nominal_m3_h(settings["flow"])
         if hours < _BASIN_HOURS[0] or hours > _BASIN_HOURS[1]:
@@ -170,7 +171,7 @@ def _rate(l_h: float, units: Units) -> str:
     return f"{units.text(l_h, 'L/h', 3)} ({figure(l_h * 1000 / 60, 3)} mL/min)"
 
 
-def _feed_lines(settings: dict) -> Iterator[str]:
+def _feed_lines(settings: Settings) -> Iterator[str]:
     units = Units.of(settings)
     yield Message("At the nominal flow of {0}:", units.text(nominal_m3_h(settings["flow"]), "m3/h"))
     for feed in feeds(settings):
@@ -182,7 +183,7 @@ def _feed_lines(settings: dict) -> Iterator[str]:
         )
 
 
-def _cautions(settings: dict) -> Iterator[str]:
+def _cautions(settings: Settings) -> Iterator[str]:
     if "call_pin" not in settings["contacts"]:
         yield Message(
             "This plant has no call relay, so nobody is fetched when a probe fails, a storm comes "
@@ -202,7 +203,7 @@ def _cautions(settings: dict) -> Iterator[str]:
         )
 
 
-def _board_cautions(settings: dict, board: boards.BoardType) -> Iterator[str]:
+def _board_cautions(settings: Settings, board: boards.BoardType) -> Iterator[str]:
     if doubtful := terminals.needing_proof(settings, board):
         yield Message(
             "The board does not use {0} until each is proved with a known current. Use {1}.",

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from flocboard.contract.settings import Settings
 from flocdose.errors import InputError
 from flocdose.site import boards
 from flocdose.site.boards import BoardType, Terminal
@@ -82,7 +83,7 @@ def _fix(given: dict, path: str, values: dict, board_title: str) -> Iterator[Inp
         section[key] = value
 
 
-def named(settings: dict) -> dict:
+def named(settings: Settings) -> dict:
     """Checked settings as a person writes them: with names, and less what the board decides."""
     board, site = boards.load(settings["site"]["board"]), copy.deepcopy(settings)
     if not board.is_ready_made:
@@ -99,13 +100,13 @@ def named(settings: dict) -> dict:
     return site
 
 
-def names(settings: dict) -> dict[str, str]:
+def names(settings: Settings) -> dict[str, str]:
     """Each wired setting's dotted path, and its terminal's name, such as AI1 or GPIO 16."""
     found = wires(settings, boards.load(settings["site"]["board"]))
     return {wire.place: wire.terminal.name for wire in found if wire.terminal}
 
 
-def needing_proof(settings: dict, board: BoardType) -> list[str]:
+def needing_proof(settings: Settings, board: BoardType) -> list[str]:
     """The site's terminals whose scale is in doubt."""
     used = (wire.terminal for wire in wires(settings, board))
     return [terminal.name for terminal in used if terminal and terminal.gains]

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
+from flocboard.contract.settings import Settings
 from flocboard.quantities import EARLIEST_UNIX_S
 from flocdose.errors import InputError
 from flocdose.site.faults import fault, known
@@ -21,13 +22,13 @@ def of_this_computer() -> str:
     return get_localzone_name() or "UTC"
 
 
-def faults(settings: dict) -> Iterator[InputError]:
+def faults(settings: Settings) -> Iterator[InputError]:
     if known(name := settings["site"]["timezone"]) and not _spelt(name):
         template = "{0} {1!r} is not a zone. Give one such as America/Tegucigalpa."
         yield fault("site.timezone", template, name)
 
 
-def add_offsets(settings: dict) -> None:
+def add_offsets(settings: Settings) -> None:
     name = settings["site"]["timezone"] = _spelt(settings["site"]["timezone"])
     if name != "UTC":
         settings.setdefault(DERIVED, {})["utc_offsets"] = _offsets(name)

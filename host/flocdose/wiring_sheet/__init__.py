@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from flocboard import VERSION
+from flocboard.contract.settings import Settings
 from flocdose.message import Message, command, worded
 from flocdose.site import boards, terminals
 from flocdose.wiring_sheet import plan
@@ -12,7 +13,7 @@ from flocdose.wiring_sheet import plan
 Words = Callable[[str], str]
 
 
-def html(settings: dict, language: str | None = None) -> str:
+def html(settings: Settings, language: str | None = None) -> str:
     """In the site's language, unless another is given. It needs no network and runs no script."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -66,7 +67,7 @@ def _image(svg: bytes) -> str:
     return f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
 
 
-def _checks(circuits: list[plan.Circuit], settings: dict, board: boards.BoardType) -> list[str]:
+def _checks(circuits: list[plan.Circuit], settings: Settings, board: boards.BoardType) -> list[str]:
     checks = [Message("{0} passes.", command("selftest"))]
     checks += [Message(check) for circuit in circuits for check in circuit.checks]
     if doubtful := terminals.needing_proof(settings, board):

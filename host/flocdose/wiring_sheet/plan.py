@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from flocboard.contract.settings import Settings
 from flocdose.message import Message
 from flocdose.site import labels, modbus_devices, modbus_plan, terminals
 from flocdose.site.boards import BoardType, Terminal
@@ -70,7 +71,7 @@ def circuit(name: str) -> Circuit:
     return Circuit(**catalogue()["circuits"].get(own.pop("like", ""), {}) | own)
 
 
-def connections(settings: dict, board: BoardType) -> list[Connection]:
+def connections(settings: Settings, board: BoardType) -> list[Connection]:
     found = [
         Connection(
             wire.terminal.name,
@@ -95,7 +96,9 @@ def terminals_by_circuit(wired: list[Connection], board: BoardType) -> dict[str,
     return {name: found[name] for name in catalogue()["circuits"] if name in found}
 
 
-def parts(settings: dict, board: BoardType, wired: list[Connection]) -> list[tuple[int, list[str]]]:
+def parts(
+    settings: Settings, board: BoardType, wired: list[Connection]
+) -> list[tuple[int, list[str]]]:
     """How many of each, with its name, its rating and an example."""
     counts: Counter[str] = Counter(dialler="call_pin" in settings["contacts"])
     for name, used in terminals_by_circuit(wired, board).items():
@@ -124,7 +127,7 @@ def _what(wire: terminals.Wire) -> str:
     return Message("{0}: {1}", labels.title(title), label) if title in RS485_PORTS else label
 
 
-def _detail(wire: terminals.Wire, settings: dict) -> str:
+def _detail(wire: terminals.Wire, settings: Settings) -> str:
     spec, units = section_at(settings, wire.path), Units.of(settings)
     if wire.job == "current":
         ends = spec.get("at_4ma", 0), spec["at_20ma"]
@@ -140,12 +143,12 @@ def _detail(wire: terminals.Wire, settings: dict) -> str:
     return _CLOSED_WHILE.get(wire.key, "")
 
 
-def _drive(wire: terminals.Wire, settings: dict) -> str:
+def _drive(wire: terminals.Wire, settings: Settings) -> str:
     return section_at(settings, wire.path.removesuffix(".standby"))["drive"]
 
 
 def _circuits(
-    wire: terminals.Wire, terminal: Terminal, settings: dict, board: BoardType
+    wire: terminals.Wire, terminal: Terminal, settings: Settings, board: BoardType
 ) -> list[str]:
     if wire.job == "current":
         return ["loop"] if board.is_ready_made else ["loop_to_shunt", "shunt"]
@@ -163,7 +166,7 @@ def _circuits(
     return ["thermometer" if wire.key == "onewire_pin" else wire.job]
 
 
-def _on_rs485(settings: dict) -> Iterator[Connection]:
+def _on_rs485(settings: Settings) -> Iterator[Connection]:
     def detail(address: int, baud: int) -> str:
         return Message("Address {0}, {1} baud", address, baud)
 

@@ -7,6 +7,7 @@ import errno
 from collections.abc import Callable
 from typing import Protocol
 
+from flocboard.contract.settings import Settings
 from flocboard.drivers import ds3231
 from flocdose.bench.i2c.clock import Ds3231
 from flocdose.bench.i2c.display import Display
@@ -25,7 +26,7 @@ class Device(Protocol):
     def read(self) -> int: ...
 
 
-def devices(settings: dict, now_s: Callable[[], float]) -> dict[int, Display | Ds3231]:
+def devices(settings: Settings, now_s: Callable[[], float]) -> dict[int, Display | Ds3231]:
     """Those that a site has, by address."""
     found: dict[int, Display | Ds3231] = {}
     if "clock" in settings:
@@ -47,7 +48,7 @@ class Bus:
     def _now_s(self) -> float:
         return max(self._now_ms() / 1000, self._busy_until_s)
 
-    def fit(self, settings: dict) -> None:
+    def fit(self, settings: Settings) -> None:
         wanted = devices(settings, self._now_s)
         self.devices = {at: self.devices.get(at, device) for at, device in wanted.items()}
 

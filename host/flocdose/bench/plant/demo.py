@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from flocboard.contract.settings import Settings
 from flocboard.quantities import COAGULANT, DOSED_PH, SETTLED
 from flocboard.requests import entries, jars
 from flocdose.bench import simulated
@@ -34,7 +35,7 @@ def demo_site() -> dict:
     return files.checked(site, "the demo's site")
 
 
-def demo_loop(days: int = 35, folder: Path | None = None, settings: dict | None = None) -> Loop:
+def demo_loop(days: int = 35, folder: Path | None = None, settings: Settings | None = None) -> Loop:
     """In Auto with no model, after that many days with a jar test on each. They end now."""
     settings = settings or demo_site()
     start_s = int(time.time()) - days * _DAY_S

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from flocboard.contract.settings import Settings
 from flocboard.control.flow import nominal_m3_h
 from flocboard.quantities import PH_PUMP, SETTLED
 from flocdose.bench.bench_site import bench_site
@@ -40,7 +41,7 @@ def _ph_feed(pump: dict) -> PhFeed | None:
     return PhFeed(pump["chemical"], pump.get("basis", "dry"), pump["pipe_m3"])
 
 
-def with_trim(settings: dict, design: Design) -> dict:
+def with_trim(settings: Settings, design: Design) -> Settings:
     """The site as it would be with a trim at its defaults, on a probe that it may not have."""
     if "trim" in settings:
         return settings
@@ -55,7 +56,7 @@ def with_trim(settings: dict, design: Design) -> dict:
     }
 
 
-def without_trim(settings: dict) -> dict:
+def without_trim(settings: Settings) -> dict:
     return {name: section for name, section in settings.items() if name != "trim"}
 
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from nicegui import ui
 
+from flocboard.contract.settings import Settings
 from flocboard.quantities import AUTO, COAGULANT, DOSE_UNIT, DOSED_PH, HAND, OFF, SETTLED, SHADOW
 from flocdose.console.attempt import Attempt
 from flocdose.console.console import Console
@@ -36,7 +37,7 @@ _MODE_MEANINGS = {
 
 
 def buttons(console: Console) -> None:
-    def draw(settings: dict | None) -> None:
+    def draw(settings: Settings | None) -> None:
         if settings:
             for text, icon, opens in (
                 (_("Jar test"), "science", jar_test),
@@ -65,7 +66,7 @@ def last_jar_text(console: Console) -> str:
     return _("{dose}, {time} ago", dose=dose, time=age)
 
 
-def jar_test(console: Console, settings: dict) -> None:
+def jar_test(console: Console, settings: Settings) -> None:
     def work(values: Values, attempt: Attempt) -> dict:
         ago, readings = values["minutes_ago"] or 0, _sample(values, settings)
         return jars.enter(attempt.client, values["dose"], ago, readings, attempt.confirm)
@@ -81,7 +82,7 @@ def jar_test(console: Console, settings: dict) -> None:
             ui.link(_("Correct or remove an earlier test"), "/model")
 
 
-def earlier_test(console: Console, settings: dict, test: dict) -> None:
+def earlier_test(console: Console, settings: Settings, test: dict) -> None:
     def correct(values: Values, attempt: Attempt) -> dict:
         ago, readings = values["minutes_ago"] or None, _sample(values, settings) or None
         return jars.correct(
@@ -110,7 +111,9 @@ def sampled(console: Console, test: dict) -> str:
     return _("{time} ago", time=shown.duration(test["age_s"]))
 
 
-def _sample_fields(console: Console, form: Form, settings: dict, kept: dict | None = None) -> None:
+def _sample_fields(
+    console: Console, form: Form, settings: Settings, kept: dict | None = None
+) -> None:
     shown = formats(console)
     with fold(_("Measurements of the sample (optional)")):
         for name in _of_raw_water(settings):
@@ -119,11 +122,11 @@ def _sample_fields(console: Console, form: Form, settings: dict, kept: dict | No
                 field.props["placeholder"] = shown.figure(kept[name], unit_of(name))
 
 
-def _sample(values: Values, settings: dict) -> dict[str, str]:
+def _sample(values: Values, settings: Settings) -> dict[str, str]:
     return {name: text for name in _of_raw_water(settings) if (text := values[f"reading {name}"])}
 
 
-def _of_raw_water(settings: dict) -> list[str]:
+def _of_raw_water(settings: Settings) -> list[str]:
     return [name for name in settings["inputs"] if name not in (SETTLED, DOSED_PH)]
 
 
@@ -135,7 +138,7 @@ def _kept(console: Console, test: dict) -> None:
     finish(f"{text} {again}" if test.get("replaced") else text)
 
 
-def _lab_value(console: Console, settings: dict) -> None:
+def _lab_value(console: Console, settings: Settings) -> None:
     def work(values: Values, attempt: Attempt) -> tuple[str, float]:
         client, name = attempt.client, values["name"]
         if name == "flow":
@@ -171,7 +174,7 @@ def _lab_value(console: Console, settings: dict) -> None:
             form.action(_("Save"), work, lambda entered: finish(stands_at(*entered)))
 
 
-def _mode(console: Console, settings: dict) -> None:
+def _mode(console: Console, settings: Settings) -> None:
     def work(values: Values, attempt: Attempt) -> None:
         mode = values["mode"]
         if mode == OFF:  # nothing may stand in the way of a stop
@@ -202,7 +205,7 @@ def _mode(console: Console, settings: dict) -> None:
             form.action(_("Set the mode"), work, lambda _none: finish(present()))
 
 
-def _refill(console: Console, settings: dict) -> None:
+def _refill(console: Console, settings: Settings) -> None:
     def work(values: Values, attempt: Attempt) -> None:
         operating.refill(attempt.client, values["pump"], values["amount"] or None)
 

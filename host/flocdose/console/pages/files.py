@@ -10,6 +10,7 @@ from typing import Any
 from nicegui import context, ui
 from nicegui.events import UploadEventArguments
 
+from flocboard.contract.settings import Settings
 from flocdose.console import models
 from flocdose.console.console import Console
 from flocdose.console.guard import UPLOAD_BYTES
@@ -71,7 +72,7 @@ def _document_buttons(
 
 
 def wiring_sheet_button(console: Console) -> None:
-    def draw(settings: dict | None) -> None:
+    def draw(settings: Settings | None) -> None:
         def make(*_form: Any) -> str:
             return console.worker.run(models.wiring_sheet, settings, tongue, progress=silent)
 

@@ -5,6 +5,7 @@ from typing import Any
 from nicegui import ui
 from tzlocal import get_localzone_name
 
+from flocboard.contract.settings import Settings
 from flocboard.quantities import SHADOW
 from flocdose.console.console import Console
 from flocdose.console.pages import entries, swap
@@ -133,7 +134,7 @@ def _next_steps(console: Console) -> None:
     def mode(text: str) -> None:
         note(_("The mode is {mode}.", mode=text), "good")
 
-    def jar_test(settings: dict | None) -> None:
+    def jar_test(settings: Settings | None) -> None:
         if settings:
             board_button(console, _("Jar test"), lambda: entries.jar_test(console, settings))
 
