@@ -33,7 +33,7 @@ class Menu:
     def __init__(self, station: "Station", screen: "Screen", code: "Code") -> None:
         self._station, self._controller = station, station.configured()
         self._screen, self._words, self._code = screen, screen.words, code
-        self._settings: Any = self._controller.settings
+        self._settings = self._controller.settings
         self._unlocked = "code" not in self._settings["panel"]
         self._seen = 0  # the revision at which the present job was begun
 

@@ -9,8 +9,6 @@ from flocboard.quantities import AUTO, COAGULANT, DOSE_UNIT, OFF, unit_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from flocboard.drivers.buttons import Buttons
     from flocboard.station.station import Station
 
@@ -26,7 +24,7 @@ def line(left: str, right: str) -> str:
 class Screen:
     def __init__(self, station: "Station", buttons: "Buttons") -> None:
         self._controller, self._buttons = station.configured(), buttons
-        settings: Any = self._controller.settings
+        settings = self._controller.settings
         self.words = Words(settings["site"]["language"])
         self._site = settings["derived"]["panel"]
         self._name = ("SIM " if station.board.simulated else "") + self._site["name"]

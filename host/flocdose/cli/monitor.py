@@ -66,7 +66,7 @@ def command(
         for status in statuses:
             now = round(time.time(), 3 if interval < 1 else 0)
             if status or (row and row["origin"] != "gap"):
-                row = exports.live_row(dict(status), now) if status else exports.gap_row(row, now)
+                row = exports.live_row(status, now) if status else exports.gap_row(row, now)
                 readings += bool(status)
                 if recording:
                     recording.add(row)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from statistics import correlation, fmean
 
-from flocboard.contract.settings import Settings
+from flocboard.contract.settings import InputSpec, Settings
 from flocboard.control.signals import span
 from flocboard.drivers import devices
 from flocboard.quantities import quantity_of
@@ -41,7 +41,7 @@ _LEAST_SPAN_MA, MOST_MA = 4, 25
 _CLOSE_MA = 0.08  # half a percent of the span
 
 
-def probes(settings: Settings) -> dict[str, dict]:
+def probes(settings: Settings) -> dict[str, InputSpec]:
     """The settings of each probe that can be calibrated."""
     return {name: spec for name, spec in settings["inputs"].items() if "channel" in spec}
 

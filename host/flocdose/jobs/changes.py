@@ -31,7 +31,7 @@ class Change:
     seen: int  # the board's revision when it made the preview
     table_id: str | None  # of the model that must be running afterwards
     settings: Settings | None = None
-    before: dict | None = None  # the settings that those replace
+    before: Settings | None = None  # the settings that those replace
     differences: list[str] = field(default_factory=list)  # a line for each setting that changes
 
 

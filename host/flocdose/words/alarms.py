@@ -66,11 +66,11 @@ def _urgency(name: str, status: Status) -> str:
 
 def _case(name: str, status: Status) -> str | None:
     """Which case of its kind an alarm is, where the board says."""
-    learning = status["learning"] or {}
-    if name == "jar_wanted":
-        return learning.get("wanted")
-    if name == "drifted":
-        return learning.get("suspect")
+    learning = status["learning"]
+    if learning and name == "jar_wanted":
+        return learning["wanted"]
+    if learning and name == "drifted":
+        return learning["suspect"]
     return status["beyond"].get(name.removesuffix(".limit"))
 
 

@@ -1,5 +1,6 @@
 """Why a pump's dose is what it is: its stages, the trim, and what the jar tests have taught."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from flocboard.contract.status import Status
@@ -70,7 +71,7 @@ def why(status: Status, pump: str = COAGULANT) -> Message:
     return joined(parts, ", ")
 
 
-def _steps(pump: Any) -> list[tuple[str, str, float]]:
+def _steps(pump: Mapping[str, Any]) -> list[tuple[str, str, float]]:
     """Each dose is rounded as it is shown, so that the sentence adds up."""
     decimals = 1 if pump["target_mg_l"] >= 5 else 2
     # Between a change and the next control step, the model has given no dose yet.

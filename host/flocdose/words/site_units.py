@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from flocboard.contract.settings import Settings
 from flocboard.requests.differences import between
 from flocdose.errors import InputError
 from flocdose.message import Message, joined
@@ -38,14 +39,14 @@ def restated(name: str, old: Any, new: Any, units: Units) -> tuple[str, Any, Any
     return name, old, new
 
 
-def differences(before: dict, after: dict) -> list[str]:
+def differences(before: Settings, after: Settings) -> list[str]:
     """A line for each setting that changes, as the site file has it, in the units of `after`."""
     units = Units.of(after)
     changes = (restated(*change, units) for change in _changes(before, after))
     return [f"{name}: {shown(old)} -> {shown(new)}" for name, old, new in changes]
 
 
-def changes_in_words(before: dict, after: dict) -> list[Message]:
+def changes_in_words(before: Settings, after: Settings) -> list[Message]:
     """The same, with an operator's label for each setting."""
     return [setting_in_words(*change, Units.of(after)) for change in _changes(before, after)]
 
@@ -69,11 +70,11 @@ def _value_in_words(key: str, value: Any) -> str:
     return shown(value)
 
 
-def _changes(before: dict, after: dict) -> Iterator[tuple[str, Any, Any]]:
+def _changes(before: Settings, after: Settings) -> Iterator[tuple[str, Any, Any]]:
     from flocdose.site import files
 
     with suppress(InputError):  # a default that is only now spelt out is no change
-        before = files.checked(before, "")
+        before = files.checked(dict(before), "")
     return between(terminals.named(before), terminals.named(after))
 
 
