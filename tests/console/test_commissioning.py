@@ -92,17 +92,19 @@ def test_a_new_site_is_typed_in_us_units_and_survives_a_reload(plant):
     choose(page, "Units", "US")
     tap(page, "Start a new site")
     tap(page, "Check and send")
-    until(lambda: page.locator(".q-field--error").count() > 10)
+    until(lambda: page.locator(".q-field--error").count() > 8)
     fill(page, "flow.nominal", "350")
     fill(page, "flow.at_20ma", "900")
-    for name, top in (("turbidity", "1000"), ("ph", "14"), ("conductivity", "1000")):
+    for name, top in (("turbidity", "1000"), ("settled_turbidity", "20"), ("dosed_ph", "14")):
         fill(page, f"inputs.{name}.at_4ma", "0")
         fill(page, f"inputs.{name}.at_20ma", top)
-    expect(page.get_by_text("Such as 0.1 = 0.31701; 1 = 3.1701")).to_be_visible()
+    fill(page, "limits.settled_turbidity.high", "5")
+    fill(page, "pumps.coagulant.dose_chart", "15 = 25")
     choose(page, "Dose is counted as", "Dry chemical")
     typed = {"min_mg_l": "5", "max_mg_l": "60", "fallback_mg_l": "25", "specific_gravity": "1,33"}
     for key, text in (typed | {"strength_percent": "48.5", "curve": "0.1 = 0.3; 1 = 3.2"}).items():
         fill(page, f"pumps.coagulant.{key}", text)
+    expect(page.get_by_text("Such as 0.1 = 0.3; 1 = 3")).to_be_visible()
     kept = files.load(download(page, "Download the site file")[1])
 
     page.reload()
@@ -134,7 +136,7 @@ def test_a_probe_a_drive_and_a_pump_are_calibrated(plant):
         expect(page.get_by_role("cell", name=standard, exact=True)).to_be_visible()
     tap(page, "Keep the calibration")
     expect(page.get_by_text("Kept: slope 98.3%")).to_be_visible()
-    tap(page, "It is back in the water")
+    tap(page.get_by_role("dialog"), "It is back in the water")
     until(lambda: board.status()["readings"]["ph"] == pytest.approx(4, abs=0.02))
 
     tap(page, "Calibrate: Coagulant: 4-20 mA output")
@@ -153,7 +155,7 @@ def test_a_probe_a_drive_and_a_pump_are_calibrated(plant):
     until(lambda: board.events("drawdown")[2:])
     expect(page.locator(".q-dialog .q-spinner")).to_be_hidden()
     for field, drawn in zip(
-        page.get_by_label("Drawn at").all(), ("", "9", "1.8", "27"), strict=True
+        page.get_by_label("Drawn at").all(), ("0,1", "9", "1.8", "27"), strict=True
     ):
         field.fill(drawn)
     tap(page, "Keep the calibration")
@@ -163,13 +165,13 @@ def test_a_probe_a_drive_and_a_pump_are_calibrated(plant):
 
 
 def test_a_pump_test_ends_with_its_dialog_and_every_page_shows_what_is_left_running(plant, visit):
-    board, page = plant("/commissioning", speed=5, mode="off")
+    board, page = plant("/commissioning", speed=2, mode="off")
     board.request("water", flow=0, run_permissive=False)
     until(lambda: "no_flow" in board.status()["alarms"])
     other = visit("/history")
     for end in (lambda: page.keyboard.press("Escape"), page.reload):
         tap(page, "Calibrate: Coagulant")
-        page.get_by_label("Length of each run").fill("600")
+        page.get_by_label("Length of each run").fill("300")
         tap(page, "Run at 100%")
         expect(other.get_by_text("A pump test is running")).to_be_visible()
         end()

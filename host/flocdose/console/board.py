@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from flocboard.contract.status import Status
 from flocdose.errors import InputError, LinkError
@@ -30,9 +30,9 @@ Send = Callable[[str, dict], Any]  # makes one request, from its verb and argume
 
 
 class Board:
-    def __init__(self, port: str | None, on_status: Callable[[dict], None]) -> None:
+    def __init__(self, port: str | None, on_status: Callable[[Status], None]) -> None:
         """With no port named, each attempt looks for the only board, so a spare is found."""
-        self.status: Status = {}  # the last that was heard, which may be old
+        self.status = cast(Status, {})  # the last that was heard, which may be old; empty at first
         self.connections = 0  # each may be to another board
         self.problem = ""  # why it cannot be reached
         self._port, self._on_status = port and find_port(port), on_status

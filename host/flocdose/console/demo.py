@@ -3,9 +3,11 @@
 import math
 import threading
 from pathlib import Path
+from typing import Any
 
 from tzlocal import get_localzone_name
 
+from flocboard.contract.settings import Settings
 from flocboard.quantities import COAGULANT, DOSED_PH, SETTLED
 from flocdose.bench.bench_site import bench_site
 from flocdose.bench.plant.demo import demo_loop, demo_site
@@ -35,9 +37,10 @@ def demo_console(folder: Path, broker: Broker | None = None) -> Console:
     return console
 
 
-def site_for(client: Client, model: Path) -> dict:
+def site_for(client: Client, model: Path) -> Settings:
     """With a probe for each of the model's inputs, and a pump that can give its doses."""
-    site, needs = require_settings(client), needs_of(model)
+    site: dict[str, Any] = dict(require_settings(client))
+    needs = needs_of(model)
     probes = [name for name, spec in site["inputs"].items() if spec["kind"] != "lab"]
     if set(needs.ranges) - {*probes, "flow"}:
         treated = [name for name in (SETTLED, DOSED_PH) if name in site["inputs"]]
@@ -57,5 +60,5 @@ def pour_water_for(ranges: dict[str, tuple[float, float]], client: Client) -> No
     readings = client.status()["readings"]
     steady = steady_water(require_settings(client), ranges)
     for name, (low, high) in ranges.items():
-        if name in readings and (readings[name] is None or not low <= readings[name] <= high):
+        if name in readings and ((value := readings[name]) is None or not low <= value <= high):
             client.request("water", **{name: steady[name]})

@@ -79,7 +79,7 @@ class Draft:
     def changed(self) -> bool:
         return self.sections != self.base
 
-    def follow(self, present: dict | None) -> None:
+    def follow(self, present: Settings | None) -> None:
         """Take on the board's new settings, and keep only what the person has changed."""
         base = Draft.of(present).sections if present else {}
         if base and self.base:
@@ -157,7 +157,7 @@ class Draft:
                 return Scale(unit, one - zero, 0 if key == "spike_size" else zero)
         return Scale(unit)
 
-    def review(self) -> tuple[dict, list[str]]:
+    def review(self) -> tuple[Settings, list[str]]:
         """The checked settings and what they would do, or a SiteError with every fault."""
         given: Sections = {path: {} for path in self.sections}
         faults = []

@@ -6,6 +6,7 @@ from typing import Any
 
 from nicegui import ui
 
+from flocboard.contract.settings import PumpSpec, Settings
 from flocdose.console.attempt import Attempt
 from flocdose.console.console import Console
 from flocdose.console.pages import swap
@@ -34,7 +35,7 @@ _RUN_S, _METER_S = 60, 300
 
 
 def subjects(console: Console) -> None:
-    def draw(seen: tuple[dict | None, dict, list[str]]) -> None:
+    def draw(seen: tuple[Settings | None, dict, list[str]]) -> None:
         settings, kept, unproven = seen
         if not settings:
             hint(_("The board needs its settings first."))
@@ -62,7 +63,7 @@ def subjects(console: Console) -> None:
             made = board_button(console, _("Calibrate"), partial(guide, console, title, *arguments))
             made.props["aria-label"] = title
 
-    def look() -> tuple[dict | None, dict, list[str]]:
+    def look() -> tuple[Settings | None, dict, list[str]]:
         backup = console.archive.backup
         kept = backup.state["calibrations"] if backup else {}
         return console.archive.settings, kept, console.board.status.get("unproven", [])
@@ -145,7 +146,7 @@ def _probe(console: Console, title: str, name: str) -> None:
             )
 
 
-def _pump(console: Console, title: str, name: str, spec: dict) -> None:
+def _pump(console: Console, title: str, name: str, spec: PumpSpec) -> None:
     """Any run can be made again, and any volume typed again, until the curve is kept."""
     duties = calibrating.drawdown_duties(spec)
     lengths: set[int] = set()  # of the runs so far
@@ -191,7 +192,7 @@ def _stop_button(console: Console, running: bool) -> None:
             form.action(_("Stop the pump"), lambda _values, a: calibrating.stop_pump(a.client))
 
 
-def _drive(console: Console, title: str, name: str, spec: dict) -> None:
+def _drive(console: Console, title: str, name: str, spec: PumpSpec) -> None:
     duties, dialog = calibrating.loop_duties(spec), Dialog(console, title, calibrating.stop_pump)
     points: list[list[float]] = []
 

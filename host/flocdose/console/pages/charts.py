@@ -18,12 +18,13 @@ _AXIS = _SOFT | {"grid": _RULED, "ticks": _RULED}
 
 def quantities(console: Console) -> dict[str, tuple[str, str]]:
     """The title and the standard unit of each column that is worth a chart, the dose first."""
-    settings = console.archive.settings or {"pumps": {}, "inputs": {}}
+    if not (settings := console.archive.settings):
+        return {}
     doses = {
         f"{name}_mg_l": (_("Dose: {pump}", pump=name_of(name)), DOSE_UNIT)
         for name in settings["pumps"]
     }
-    inputs = [*settings["inputs"], "flow"] if doses else []
+    inputs = [*settings["inputs"], "flow"]
     return doses | {name: (name_of(name), unit_of(name)) for name in inputs}
 
 

@@ -97,8 +97,8 @@ class _Axes:
 def _picture(console: Console, curve: jars.Curve, mend: Callable[[dict], Any]) -> None:
     def present() -> tuple[float, float] | None:
         status = console.board.status
-        ntu, pump = status["readings"].get("turbidity"), status["pumps"].get(COAGULANT, {})
-        if ntu is None or not pump.get("target_mg_l"):
+        ntu, pump = status["readings"].get("turbidity"), status["pumps"].get(COAGULANT)
+        if ntu is None or not (pump and pump["target_mg_l"]):
             return None
         return axes.x(ntu), axes.y(pump["target_mg_l"])
 
@@ -123,7 +123,8 @@ def _picture(console: Console, curve: jars.Curve, mend: Callable[[dict], Any]) -
             x, y = axes.x(test["readings"]["turbidity"]), axes.y(test["dose_mg_l"])
             dot = shape("circle", "test newest" if test is tests[0] else "test", cx=x, cy=y, r=4)
             dot.on("click", partial(mend, test))
-    from_model = (console.board.status["learning"] or {}).get("base") == "model"
+    learning = console.board.status["learning"]
+    from_model = learning and learning["base"] == "model"
     with box("inline-row legend soft"):
         for key, text in (
             ("trace", _("Learned")),

@@ -210,7 +210,9 @@ def _refill(console: Console, settings: Settings) -> None:
         operating.refill(attempt.client, values["pump"], values["amount"] or None)
 
     def present() -> str:
-        litres = console.board.status["stock"].get(tank.value, {}).get("litres")
+        litres = (
+            stock["litres"] if (stock := console.board.status["stock"].get(tank.value)) else None
+        )
         return _("The tank holds {amount}.", amount=shown.amount(litres, "L", 4))
 
     tanks = {name: name_of(name) for name, spec in settings["pumps"].items() if "tank" in spec}

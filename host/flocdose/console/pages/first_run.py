@@ -53,14 +53,14 @@ def page(console: Console) -> None:
 
 
 def _questions(console: Console) -> None:
-    def check(values: Values, _attempt: Any) -> tuple[dict, list[str]]:
+    def check(values: Values, _attempt: Any) -> tuple[Settings, list[str]]:
         settings = guided.site_from(values, tongue, zone)
         return settings, review(settings)
 
     def to_shadow(client: Client) -> None:
         operating.set_mode(client, SHADOW)
 
-    def offer(checked: tuple[dict, list[str]]) -> None:
+    def offer(checked: tuple[Settings, list[str]]) -> None:
         settings, remarks = checked
         swap.offer(
             console,
@@ -71,7 +71,7 @@ def _questions(console: Console) -> None:
             [worded(each) for each in remarks],
         )
 
-    def save(_checked: tuple[dict, list[str]]) -> None:
+    def save(_checked: tuple[Settings, list[str]]) -> None:
         download(guided.site_text(form.values(), tongue, zone), "site.toml")
 
     def follow_answers() -> None:

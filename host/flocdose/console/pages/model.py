@@ -54,6 +54,10 @@ def _models(console: Console) -> None:
     def open_file(path: Path) -> None:
         opening.restart(console.worker.work(models.opened, path, console.library))
 
+    def running() -> tuple[str | None, str | None, str | None]:
+        status = console.board.status
+        return status.get("model"), status.get("model_name"), status.get("model_date")
+
     def newest() -> tuple[list[Path], Path | None, Path | None]:
         return console.library.paths(), trainer.result, opening.result
 
@@ -62,12 +66,7 @@ def _models(console: Console) -> None:
             _entry(console, kept, is_open=kept.path in seen[1:])
 
     trainer, opening, form = console.jobs["training"], console.jobs["opening"], Form(console)
-    keys = ("model", "model_name", "model_date")
-    redrawn(
-        lambda: [console.board.status.get(key) for key in keys],
-        lambda seen: _running(console, *seen),
-        "stack live",
-    )
+    redrawn(running, lambda seen: _running(console, *seen), "stack live")
     with form.buttons():
         form.action(_("Retrain"), lambda *_form: training.retrain(console)).props("icon=refresh")
         upload_button(console, _("Open a model file"), "model", open_file)

@@ -124,8 +124,8 @@ def _readiness(console: Console, found: "Readiness") -> None:
     if found.underdosing:
         heading(_(HEADINGS["short"]), "h3")
         ui.label(" ".join(line.text(tongue) for line in found.underdosing))
-    if found.shortfalls:
-        headings, *rows = shortfall_rows(found, console.archive.settings or {}, tongue)
+    if found.shortfalls and (settings := console.archive.settings):
+        headings, *rows = shortfall_rows(found, settings, tongue)
         table(headings, rows, page=5)
     for key, verdict in (("jars", found.jars), ("record", found.record)):
         if verdict:

@@ -32,7 +32,8 @@ def _water(console: Console) -> None:
             )
         attempt.client.request("water", **{name: value})
 
-    inputs = (console.archive.settings or {}).get("inputs", {})
+    settings = console.archive.settings
+    inputs = settings["inputs"] if settings else {}
     treated = (SETTLED, DOSED_PH) if console.demo else ()  # the demo's plant works those out
     probes = [
         name for name, spec in inputs.items() if spec["kind"] != "lab" and name not in treated

@@ -6,6 +6,7 @@ from typing import Any
 
 from nicegui import run, ui
 
+from flocboard.contract.settings import Settings
 from flocdose.console.console import Console
 from flocdose.console.draft import Draft, Scale
 from flocdose.console.pages import swap
@@ -29,13 +30,16 @@ from flocdose.errors import InputError
 from flocdose.jobs import changes
 from flocdose.message import Message
 from flocdose.site import files, labels, meanings, schema
+from flocdose.site.faults import SiteError
 from flocdose.site.schema import Setting
 
+# By the setting, and the unit in which it is typed.
 _EXAMPLE_PAIRS = {
-    "curve": "0.1 = 20; 1 = 200",
-    "storm_curve": "300 = 40; 1000 = 60",
-}  # in the standard units
-_OTHER_PAIRS = "10 = 18; 100 = 30"
+    ("curve", "mL/min"): "0.1 = 20; 1 = 200",
+    ("curve", "gph"): "0.1 = 0.3; 1 = 3",
+    ("storm_curve", "mg/L"): "300 = 40; 1000 = 60",
+    ("dose_chart", "mg/L"): "10 = 18; 100 = 30",
+}
 
 
 def page(console: Console) -> None:
@@ -52,7 +56,7 @@ class _Editor:
         self._folds: dict[str, ui.expansion] = {}
         self._draft = console.draft.copy() if console.draft else None
 
-    def follow(self, present: dict | None) -> None:
+    def follow(self, present: Settings | None) -> None:
         """Show the board's settings as they now are, under whatever has been typed."""
         draft = self._draft if self._draft and self._draft.changed else None
         if not draft and present:
@@ -183,11 +187,14 @@ class _Editor:
             with self._form.outcome.clear():
                 note(worded(error), "alarm")
 
-    def _checked(self, draft: Draft) -> tuple[dict, list[str]] | None:
+    def _checked(self, draft: Draft) -> tuple[Settings, list[str]] | None:
         self._form.forget_problems()
         try:
             return draft.review()
-        except InputError as error:
+        except SiteError as error:
+            for fault in error.faults:
+                if fault.field in self._folds:  # it is about a whole section
+                    self._folds[fault.field].open()
             self._form.refused(error)
             return None
 
@@ -213,12 +220,11 @@ class _Editor:
 
 def _meaning(path: str, setting: Setting, scale: Scale) -> str:
     meaning = worded(meanings.KEYS[schema.title_of(path)][setting.key])
-    if setting.kind != "points":
-        return meaning
-    example = scale.shown(_EXAMPLE_PAIRS.get(setting.key, _OTHER_PAIRS))
     if setting.key == "curve":
         meaning = _("The pump's feed in {unit}, at each duty from 0 to 1", unit=scale.unit)
-    return f"{meaning}. {_('Such as {example}', example=example)}"
+    if example := _EXAMPLE_PAIRS.get((setting.key, scale.unit)):
+        return f"{meaning}. {_('Such as {example}', example=example)}"
+    return meaning
 
 
 def _listed(key: str) -> dict[str, str]:

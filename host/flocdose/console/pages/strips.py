@@ -36,7 +36,8 @@ def show(console: Console, at_home: bool) -> None:
         if not board.live:
             return None
         overview = alarms.overview(board.status)
-        urgent = _TONES[overview.tone][0] == "alarm"
+        # A new board calls until it has settings, which is no news to someone who is giving them.
+        urgent = _TONES[overview.tone][0] == "alarm" and board.status["configured"]
         return (overview.tone, worded(overview.headline)) if at_home or urgent else None
 
     board = console.board
