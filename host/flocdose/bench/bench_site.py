@@ -1,6 +1,6 @@
 """The built-in bench site, and the water that it starts with."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from flocboard.contract.settings import Settings
 from flocboard.quantities import DOSED_PH, QUANTITIES, SETTLED, quantity_of
@@ -29,7 +29,7 @@ def bench_site(
     inputs: Iterable[str] = _INSTRUMENTS,
     ranges: Mapping[str, tuple[float, float]] | None = None,
     modbus: bool = False,
-    dose_chart: list[list[float]] | None = None,
+    dose_chart: Sequence[Sequence[float]] | None = None,
 ) -> Settings:
     """Settings with a 4-20 mA transmitter on each input, wide enough for any range given for it.
 

@@ -43,4 +43,5 @@ def command(
     plants = DoseRecord(record, dose, time or ["time"], options) if record else None
     board = stored(port, backup, take)
     found = readiness(board, plants)
-    show_notes([*found.notes, *lines(found, board.settings or {}, language)])
+    assert board.settings, "a board with none has nothing to judge"
+    show_notes([*found.notes, *lines(found, board.settings, language)])

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from flocboard.contract.settings import Settings
+from flocboard.contract.settings import PumpSpec, Settings
 from flocboard.control.base import ChartBase
 from flocboard.control.chemical import litres_per_gram
 from flocboard.control.pump import Pump
@@ -44,7 +44,7 @@ class Chart:
 @dataclass(frozen=True)
 class Feed:
     site: str
-    pump: dict  # its settings
+    pump: PumpSpec
     flow_unit: str
     flows: Floats
     doses: Floats
@@ -82,7 +82,7 @@ def learned_chart_report(curve: Curve, settings: Settings) -> str:
     return _page(chart, _feed(settings, COAGULANT), "board", tests=len(tested))
 
 
-def _by_turbidity(pump: dict, rows: Floats, doses: Floats, last_known: float) -> Chart:
+def _by_turbidity(pump: PumpSpec, rows: Floats, doses: Floats, last_known: float) -> Chart:
     output = Output(
         DOSE, DOSE_UNIT, 0, pump["max_mg_l"], basis=pump.get("basis"), rises_with=("turbidity",)
     )

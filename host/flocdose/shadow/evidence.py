@@ -69,7 +69,7 @@ class Evidence:
         return paired.dropna().groupby("entry").mean(), notes
 
 
-def _base(backup: Backup) -> tuple[dict, Base]:
+def _base(backup: Backup) -> tuple[Settings, Base]:
     settings, data = backup.settings, backup.files.get(store.table_file(backup.state["table"]))
     try:
         outputs = {output.name: output for output in open_table(data).outputs} if data else {}
