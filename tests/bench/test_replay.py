@@ -229,3 +229,26 @@ def test_a_site_with_no_model_doses_by_its_chart_and_learns(flocdose, tmp_path):
 
 def test_months_that_nobody_tends_raise_no_reminders(replay):
     assert set(replay(steady(400, minutes=12 * 60))["alarms"]) == {""}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_that_share_a_step_give_what_the_real_period_does(replay, tmp_path, monkeypatch, seed):
+    """Minutes of flickering faults, spikes, stops and bad water, on a site with a trim."""
+    random, site = np.random.default_rng(seed), tmp_path / "site.toml"
+    site.write_text(sites.to_toml(plant.site(TRIM)))
+
+    def spells(*values):
+        return np.repeat(random.choice(values, 300), random.integers(1, 12, 300))[:300]
+
+    trace = steady(300, minutes=1, flow=spells(0, 20, 50, 50, 80, np.nan))
+    trace["turbidity"] = spells(20, 40, 40, 45, 400, np.nan) * random.normal(1, 0.02, 300)
+    trace["ph"], trace["settled_turbidity"] = (
+        spells(7, 7, 7.6, np.nan),
+        spells(1, 3, 3.2, 8, np.nan),
+    )
+    quick, said = replay(trace, "--site", site), replay.said.out
+    monkeypatch.setattr(Clock, "strides", lambda self, seconds: iter([1] * seconds))
+    slow = replay(trace, "--site", site)
+    assert quick["alarms"].nunique() > 8
+    pd.testing.assert_frame_equal(quick, slow, rtol=1e-5)
+    assert said == replay.said.out

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from flocboard.comms.frames import BODY_BYTES
+from flocboard.contract.settings import Settings
 from flocboard.drivers.devices import sources
 from flocdose.bench import replay
 from flocdose.bench.rig import instrument
@@ -50,7 +51,7 @@ class BoardRun:
         }
 
 
-def board_settings(client: Client, candidate: Candidate, site: dict | None = None) -> dict:
+def board_settings(client: Client, candidate: Candidate, site: Settings | None = None) -> Settings:
     """The board's settings, once it is seen to be idle and to hold this table and any such site."""
     status, board = client.status(), f"The board on {client.name}"
     if is_dosing(status):
@@ -59,7 +60,7 @@ def board_settings(client: Client, candidate: Candidate, site: dict | None = Non
             "`flocdose mode off` or `flocdose mode shadow` first."
         )
     settings = require_settings(client)
-    if status["model"] != candidate.table.id:
+    if (status["model"] or "") != candidate.table.id:
         raise InputError(
             f"{board} has {'model ' + status['model'] if status['model'] else 'no model'}, and "
             f"{candidate.name} is {candidate.table.id}. Run `flocdose flash` with it first."

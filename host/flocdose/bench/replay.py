@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import nan
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from flocboard.contract.settings import Settings
+from flocboard.control.chemical import Chemical
 from flocboard.errors import Refused
 from flocboard.quantities import COAGULANT
 from flocboard.requests.jars import add_jar
@@ -104,13 +105,11 @@ def artefacts(trace: Trace, settings: Settings) -> set[str]:
 
     A reading is held still for longer than the river was, and nobody calibrates or tests.
     """
-    inputs = settings["inputs"] | {"flow": settings["flow"]}
-    frozen = {
-        name + ".frozen"
-        for name, spec in inputs.items()
-        if name not in trace.names
-        or _ROWS_TO_FREEZE * trace.timeline.routine_s > spec.get("frozen_s", 0)
-    }
+    inputs = settings["inputs"]
+    steady = {*inputs, "flow"} - {*trace.names}
+    held_s = _ROWS_TO_FREEZE * trace.timeline.routine_s
+    steady |= {name for name, spec in inputs.items() if held_s > spec.get("frozen_s", 0)}
+    frozen = {name + ".frozen" for name in steady}
     untended = {name + ".calibration_due" for name in inputs}
     return frozen | untended | (set() if JAR in trace.rows else {"jar_wanted"})
 
@@ -132,6 +131,7 @@ def replay(
     rig.station.clock.advance(1000 * (-(settling_s(settings) + 1) % _HOUR_S))
     loop, typist = Loop(rig, plant) if plant else None, site_water.Typist(settings)
     recorder = _Recorder(rig, artefacts(trace, settings), plant)
+    stepper = _Stepper(rig)
     jars = trace.rows[JAR].dropna().to_dict() if JAR in trace.rows else {}
     refused: Counter[str] = Counter()
     for row, water, seconds in stretches(trace, settings, candidate, progress):
@@ -143,7 +143,7 @@ def replay(
             if loop and row != GAP:
                 loop.run(piece_s, records=False)
             else:
-                _hold(rig, piece_s)
+                stepper.hold(piece_s, may_owe=not (loop or typist.ranges or row in jars))
         recorder.record(row)
         if row in jars:  # only now, so that it corrects later rows alone
             try:
@@ -156,19 +156,42 @@ def replay(
     )
 
 
-def _hold(rig: Rig, seconds: int) -> None:
-    """Control steps alone: nothing here reads the output pins or the flash."""
-    station, controller = rig.station, rig.controller
-    clock, signals, features = station.clock, station.signals(), station.features.values()
-    pumps = controller.pumps.values()
-    running = [pump for pump in pumps if pump.duty]
-    for stride_s in clock.strides(seconds):
-        clock.advance(1000 * stride_s)
-        controller.step(signals, 1000 * stride_s, features)
-        if running != (now := [pump for pump in pumps if pump.duty]):
-            rig.set({})  # so that the chemical flow switches follow
-            running, signals = now, station.signals()
-            clock.wake_in(1)
+class _Stepper:
+    """Control steps alone: nothing here reads the output pins or the flash.
+
+    Most rows change the dose in their first second, and then nothing is due. A step counts the time
+    since the last one towards the state that that one left, so the next row's first step can count
+    the rest of such a row. That halves the steps.
+    """
+
+    def __init__(self, rig: Rig) -> None:
+        self._rig, self._station, self._controller = rig, rig.station, rig.controller
+        self._running: list = []
+        self._owed_s = 0  # that have passed with nothing due, and that the clock has yet to count
+
+    def hold(self, seconds: int, may_owe: bool) -> None:
+        """`may_owe` if nothing else will use the clock before the next call."""
+        station, controller = self._station, self._controller
+        clock, signals, chemicals = station.clock, station.signals(), controller.chemicals.values()
+        for stride_s in clock.strides(seconds):
+            seconds -= stride_s
+            if may_owe and stride_s > 1 and not seconds and not _ramping(chemicals):
+                self._owed_s = stride_s
+                for chemical in chemicals:
+                    chemical.count(1000 * stride_s)
+                return
+            clock.advance(1000 * (self._owed_s + stride_s))
+            self._owed_s = 0
+            controller.step(signals, 1000 * stride_s, station.features.values())
+            running = [pump for pump in controller.pumps.values() if pump.duty]
+            if running != self._running:
+                self._rig.set({})  # so that the chemical flow switches follow
+                self._running, signals = running, station.signals()
+                clock.wake_in(1)
+
+
+def _ramping(chemicals: Iterable[Chemical]) -> bool:
+    return any(each.running and each.dose_mg_l != each.target_mg_l for each in chemicals)
 
 
 class _Recorder:
@@ -190,7 +213,7 @@ class _Recorder:
         for law in controller.estimates:
             numbers.append(nan if law.value is None else law.value)
         if self._trim:
-            numbers.append(self._trim.factor)
+            numbers.append(self._trim.law.factor)
         if plant := self._plant:
             numbers += (plant.dose_mg_l, plant.need_mg_l, plant.settled_ntu)
         alarms = [alarm.name for alarm in controller.alarms.raised()]

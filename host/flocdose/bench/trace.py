@@ -173,7 +173,7 @@ def read_trace(
     return Trace.of(pd.DataFrame(frame, copy=False), records.notes)
 
 
-def bench_for(trace: Trace, candidates: Sequence[Candidate]) -> dict:
+def bench_for(trace: Trace, candidates: Sequence[Candidate]) -> Settings:
     """The bench site, with instruments wide enough for the models and for this water."""
     ranges = {}
     for name in trace.names:
