@@ -180,7 +180,7 @@ def test_a_site_with_a_trim_is_replayed_on_a_simulated_plant_and_weighed(replay,
 def test_a_trim_follows_recorded_settled_water_and_says_that_it_does_not_answer(replay, tmp_path):
     (site := tmp_path / "site.toml").write_text(sites.to_toml(plant.site(TRIM)))
     out = replay(steady(18, settled_turbidity=4), "--site", site)
-    assert (out["trim_factor"][0], out["trim_factor"].max()) == (1, 2)
+    assert (out["trim_factor"][0], out["trim_factor"].max()) == (1, 1.3)
     assert "does not answer" in replay.said.out
 
 
