@@ -1,6 +1,6 @@
 import pytest
 
-from flocboard.control.flow import Flow
+from flocboard.control.flow_switch import FlowSwitch
 from flocboard.control.probes import Probe
 from flocboard.drivers.drives import CurrentDrive
 from flocboard.features.standby import Standby
@@ -10,6 +10,7 @@ from flocdose.model import files
 from flocdose.site import files as sites
 from tests.bench.test_lockstep import DRIVES, EVERY_PART
 from tests.firmware import plant
+from tests.firmware.weeks.plants import PLANTS
 
 STORM = """
 title = "A storm"
@@ -34,7 +35,7 @@ def scenario(flocdose, tmp_path):
 
 
 def test_the_commissioning_set_passes_on_the_bench(flocdose):
-    assert "the bench site: 48 passed." in flocdose("scenario").out
+    assert "the bench site: 58 passed." in flocdose("scenario").out
 
 
 SLOW = {"timing": {"hold_s": 1200, "answer_s": 120, "alarm_delay_s": 300, "settle_s": 900}}
@@ -45,8 +46,8 @@ PLAIN |= {"contacts.call_pin": None}
 @pytest.mark.parametrize(
     ("changes", "tally"),
     [
-        (SLOW | plant.WITH_FLOCCULANT | DRIVES["strokes"], "37 passed, 11 not run"),
-        (PLAIN | plant.WITH_CAUSTIC | EVERY_PART, "38 passed, 10 not run"),
+        (SLOW | plant.WITH_FLOCCULANT | DRIVES["strokes"], "43 passed, 15 not run"),
+        (PLAIN | plant.WITH_CAUSTIC | EVERY_PART, "43 passed, 15 not run"),
     ],
 )
 def test_it_adapts_to_a_users_site(flocdose, tmp_path, changes, tally):
@@ -56,11 +57,19 @@ def test_it_adapts_to_a_users_site(flocdose, tmp_path, changes, tally):
     assert "it needs inputs.settled_turbidity" in said.out and tally in said.out
 
 
+def test_it_takes_a_site_with_no_model_and_a_trim_with_no_limit(flocdose, tmp_path):
+    site = plant.site(PLANTS["no model"].site | {"limits": {}})
+    (tmp_path / "site.toml").write_text(sites.to_toml(site))
+    said = flocdose("scenario", "--site", tmp_path / "site.toml").out
+    assert "it needs a model" in said and "it needs limits.settled_turbidity" in said
+    assert "passed   A plant that learns its dose" in said
+
+
 @pytest.mark.parametrize(
     ("owner", "name", "broken", "file"),
     [
         (Probe, "_believes", lambda *_: True, "07-spike"),
-        (Flow, "_measure", lambda *_: 50.0, "13-meter-alone"),
+        (FlowSwitch, "watch", lambda *_: None, "51-siphon"),
         (CurrentDrive, "set", lambda *_: None, "41-current-drive"),
         (Standby, "_swap", lambda *_: None, "44-standby-turns"),
     ],

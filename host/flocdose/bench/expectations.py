@@ -1,6 +1,7 @@
 """What a scenario expects of the board, judged by its pins and its status."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from flocboard.contract.alarms import kind_of
 from flocboard.contract.settings import Settings
@@ -13,8 +14,8 @@ from flocdose.errors import InputError
 
 _SAME_DOSE = 0.02
 # A board that is down says nothing, and both its relays have dropped.
-DOWN: dict = {"mode": "off", "dose_mg_l": 0.0, "calling": True, "alarms": []}
-DOWN |= {"trim": None, "time": None}
+DOWN: Any = {"mode": "off", "dose_mg_l": 0.0, "calling": True, "alarms": []}
+DOWN |= {"notices": [], "trim": None, "time": None}
 
 
 class Watch:
@@ -93,6 +94,8 @@ class Watch:
         raised = set(status["alarms"])
         for name in sorted(set(expected.alarms) - raised):
             yield f"the alarm {name} should be raised"
+        for name in sorted(set(expected.notices) - set(status["notices"])):
+            yield f"{name} should be a notice"
         for name in sorted(
             raised if expected.no_alarms is True else raised & {*expected.no_alarms}
         ):
@@ -127,9 +130,9 @@ def _check_names(expectation: Expectation, settings: Settings) -> None:
         raise InputError("The site has no standby pump.")
     if expectation.trim and "trim" not in settings:
         raise InputError('There is no trim. It needs [trim] in the site, and needs = ["trim"].')
-    subjects = ("", *settings, *settings["inputs"], *settings["pumps"], *settings["limits"])
+    subjects = ("", "hand", *settings, *settings["inputs"], *settings["pumps"], *settings["limits"])
     absent = [] if expectation.no_alarms is True else expectation.no_alarms
-    for name in expectation.alarms + absent:
+    for name in expectation.alarms + expectation.notices + absent:
         try:
             kind_of(name)
             subjects.index(name.rpartition(".")[0])

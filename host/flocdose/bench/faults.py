@@ -8,7 +8,6 @@ from flocboard.contract.settings import Settings
 from flocboard.drivers.devices import sources
 from flocboard.quantities import PERMISSIVE, quantity_of
 from flocdose.bench import site_water
-from flocdose.bench.rig import usual_level
 from flocdose.bench.scenario_file import Action
 from flocdose.errors import InputError
 
@@ -37,7 +36,6 @@ class Faults:
         self._settings, self._trained = settings, trained
         self._readings = {"flow", *settings["inputs"]}
         self._contacts = set(sources(settings)) - self._readings
-        self._usual = {name: usual_level(settings, name) for name in self._contacts}
         self._fixed: dict[str, Any] = {}
         self._real: set[str] = set()  # of those, the ones that are true of the water
         self._drifts: dict[str, tuple[int, float]] = {}
@@ -88,7 +86,7 @@ class Faults:
 
     def applied(self, water: Mapping[str, Any], now_s: int) -> dict[str, Any]:
         """What the instruments say."""
-        found = self._usual | dict(water) | (_STOPPED if self._stopped else {}) | self._fixed
+        found = dict(water) | (_STOPPED if self._stopped else {}) | self._fixed
         offsets = [
             (name, rate * (now_s - at_s) / 3600) for name, (at_s, rate) in self._drifts.items()
         ]

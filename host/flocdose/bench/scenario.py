@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from flocboard.contract.settings import Settings
+from flocboard.quantities import COAGULANT
 from flocboard.storage import store
 from flocdose.bench import replay, scenario_site, site_water
 from flocdose.bench.expectations import DOWN, Watch
@@ -23,6 +24,7 @@ from flocdose.site import files
 from flocdose.wording import duration
 
 DOWN_S = 5  # how long a reboot takes, unless the scenario says
+_HIGHER = 1.4  # times the dose at the start
 
 
 @dataclass(frozen=True)
@@ -79,9 +81,10 @@ class _Run:
         jar_curves: Path | None,
     ) -> None:
         self._settings, self._typist = settings, site_water.Typist(settings)
-        self._faults = Faults(settings, candidate.ranges)
+        ranges = scenario_site.known_ranges(candidate, settings)
+        self._faults = Faults(settings, ranges)
         self._events = _events(scenario.at, settings)
-        steady = site_water.steady_water(settings, candidate.ranges)
+        steady = site_water.steady_water(settings, ranges)
         self._stretches: Iterator[tuple[dict[str, Any], int]] = (
             ((water, s) for _, water, s in replay.stretches(trace, settings, candidate))
             if trace
@@ -91,11 +94,13 @@ class _Run:
         self._rig = rig = Rig.in_auto(settings, candidate.data, **water)
         self._down = False
         self._pour(water)
+        for name in (name for name, pump in settings["pumps"].items() if "tank" in pump):
+            rig.request("refill", pump=name)
         rig.request("ack")  # of the call for lab values, which were missing until now
         rig.settle()
         self._loop = Loop.around(rig, jar_curves) if scenario.treatment else None
-        first_mg_l = rig.status()["dose_mg_l"]
-        self._watches = [Watch(each, settings, first_mg_l) for each in scenario.expect]
+        self._first_mg_l = rig.status()["dose_mg_l"]
+        self._watches = [Watch(each, settings, self._first_mg_l) for each in scenario.expect]
 
     def failures(self) -> list[str]:
         rig, now_s, left_s = self._rig, 0, 0
@@ -128,11 +133,11 @@ class _Run:
         return found
 
     def _pour(self, water: dict[str, Any]) -> None:
+        self._rig.water.clear()  # a contact that is left out is as it should be
         self._rig.set(water)
-        for name, value in (
-            self._typist.entries(water).items() if self._rig.station.controller else ()
-        ):
-            self._rig.controller.entries.enter(name, value)
+        if controller := self._rig.station.controller:
+            for name, value in self._typist.entries(water).items():
+                controller.entries.enter(name, value)
 
     def _begin(self, action: Action, now_s: int, water: dict[str, Any]) -> None:
         rig = self._rig
@@ -170,16 +175,21 @@ class _Run:
     def _requests(self, action: Action) -> Iterator[tuple[str, dict]]:
         if action.mode:
             lasting_s = action.lasting and seconds(action.lasting, self._settings)
-            hand = {"dose_mg_l": action.dose, "seconds": lasting_s}
+            hand = {"dose_mg_l": self._mg_l(action.dose), "seconds": lasting_s}
             yield "mode", {"mode": action.mode, "sure": True, **hand}
         if action.jar is not None:
-            yield "jar", {"dose_mg_l": action.jar, "sure": True}
+            yield "jar", {"dose_mg_l": self._mg_l(action.jar), "sure": True}
         if action.calibrate:
             yield "hold", {"name": action.calibrate, "held": True}
         if action.refill is not None:
             yield "refill", {} if action.refill == "full" else {"litres": action.refill}
         if action.ack:
             yield "ack", {}
+
+    def _mg_l(self, dose: float | str | None) -> float | None:
+        if isinstance(dose, str):
+            return min(_HIGHER * self._first_mg_l, self._settings["pumps"][COAGULANT]["max_mg_l"])
+        return dose
 
     def _end(self, action: Action) -> None:
         self._faults.end(action)

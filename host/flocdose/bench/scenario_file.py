@@ -42,13 +42,13 @@ class Action(Repeating):
     damage: Literal["table", "settings"] | None = None
     reboot: Literal["power", "crash"] | None = None
     mode: Literal["off", "auto", "hand", "shadow"] | None = None
-    dose: float | None = None
+    dose: float | Literal["higher"] | None = None
     lasting: Time | None = None
     ack: bool = False
-    jar: float | None = None
+    jar: float | Literal["higher"] | None = None
     calibrate: str | None = None
     refill: float | Literal["full"] | None = None  # the litres in the coagulant's tank
-    press: list[Literal["up", "down", "enter", "back"]] = []
+    press: list[Literal["up", "down", "enter", "back", "yes"]] = []
     unplug: Literal["panel", "clock"] | None = None
 
 
@@ -66,6 +66,7 @@ class Expectation(Repeating):
     trim: Range | None = None
     knows_time: bool | None = None
     alarms: list[str] = []
+    notices: list[str] = []
     no_alarms: list[str] | Literal[True] = []
 
     @model_validator(mode="after")

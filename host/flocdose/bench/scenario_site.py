@@ -3,6 +3,7 @@
 import copy
 import json
 import re
+from typing import Any
 
 from flocboard.contract.settings import Settings
 from flocboard.quantities import COAGULANT, DOSED_PH, PH_PUMP, SETTLED
@@ -13,17 +14,21 @@ from flocdose.errors import InputError
 from flocdose.site import editing, files, schema
 
 OTHER = "other"  # stands for a probe of the model that is not turbidity
+MODEL = "model"
 _PUMP = f"pumps.{COAGULANT}"
 _OPTIONAL = (*schema.OPTIONAL, *(f"{_PUMP}.{part}" for part in schema.UNDER_PUMP))
 
 
-def full_bench(candidate: Candidate, needs: list[str]) -> dict:
+def full_bench(candidate: Candidate, needs: list[str]) -> Settings:
     """The bench site with probes on the treated water, a caustic pump, and the parts needed."""
-    site = bench_site([*candidate.ranges, SETTLED, DOSED_PH], candidate.ranges)
+    site: Any = bench_site([*candidate.ranges, SETTLED, DOSED_PH], candidate.ranges)
     coagulant = site["pumps"][COAGULANT]
     caustic = {key: coagulant[key] for key in ("drive", "pwm_hz", "curve")}
     caustic |= {"follow": "fixed", "dose_mg_l": 5, "min_mg_l": 0, "max_mg_l": 20, "pump_pin": 20}
-    caustic |= {"specific_gravity": 1.27, "strength_percent": 25, "chemical": "caustic"}
+    caustic |= {"specific_gravity": 1.27, "strength_percent": 25, "chemical": "caustic_soda"}
+    if f"pumps.{PH_PUMP}.target_ph" in needs:
+        del caustic["dose_mg_l"]
+        caustic |= {"follow": "ph", "target_ph": 6.8, "pipe_m3": 2}
     site["pumps"][PH_PUMP] = caustic
     parts = {
         "trim": {"target_ntu": 2, "basin_m3": 2 * FLOW_M3_H},
@@ -38,11 +43,24 @@ def full_bench(candidate: Candidate, needs: list[str]) -> dict:
     coagulant |= {name: part for name, part in pump_parts.items() if f"{_PUMP}.{name}" in needs}
     if f"{_PUMP}.duty_4ma" in needs:
         coagulant |= {"drive": "current", "duty_4ma": 0.2}
+    if "probe_bus" in needs:
+        site["probe_bus"] = {"tx_pin": 8, "rx_pin": 9}
+        site["inputs"]["turbidity"] = {"kind": "modbus", "address": 1, "device": "yosemitech-y511"}
+    if f"{_PUMP}.dose_chart" in needs:
+        coagulant |= {"follow": "learned", "dose_chart": [[40, 18]]}
     return files.checked(site, "the bench site")
 
 
+def known_ranges(candidate: Candidate, settings: Settings) -> dict[str, tuple[float, float]]:
+    """By input, the water that the dose is known for: from the model, or else the site's chart."""
+    chart = settings["pumps"][COAGULANT].get("dose_chart")
+    charted = {"turbidity": (chart[0][0] / 2, 2 * chart[-1][0])} if chart else {}
+    return charted | candidate.ranges
+
+
 def _probes(candidate: Candidate, settings: Settings) -> list[str]:
-    return [name for name in candidate.ranges if "spike_s" in settings["inputs"].get(name, ())]
+    names = known_ranges(candidate, settings)
+    return [name for name in names if "spike_s" in settings["inputs"].get(name, ())]
 
 
 def _other(candidate: Candidate, settings: Settings) -> str | None:
@@ -51,10 +69,11 @@ def _other(candidate: Candidate, settings: Settings) -> str | None:
 
 def lacking(scenario: Scenario, candidate: Candidate, settings: Settings) -> str | None:
     """What the site would need for the scenario to apply."""
-    have = {*files.flatten(settings), *dict(schema.sections(settings))}
+    have = {*files.flatten(settings), *dict(schema.sections(dict(settings)))}
     have |= {*_probes(candidate, settings), *[OTHER] * bool(_other(candidate, settings))}
+    have |= {MODEL} if candidate.data else set()
     need = next((need for need in scenario.needs if need not in have), None)
-    return "a second probe" if need == OTHER else need
+    return {OTHER: "a second probe", MODEL: "a model"}.get(need or "", need)
 
 
 def with_other_named(scenario: Scenario, candidate: Candidate, settings: Settings) -> Scenario:
@@ -65,14 +84,17 @@ def with_other_named(scenario: Scenario, candidate: Candidate, settings: Setting
     return Scenario.model_validate(json.loads(re.sub(rf'"{OTHER}(?=[".])', f'"{other}', text)))
 
 
-def fitted(scenario: Scenario, settings: Settings) -> dict:
+def fitted(scenario: Scenario, settings: Settings) -> Any:
     """The site as the scenario has it, which may be too poor to do its job, on purpose."""
-    settings, without = copy.deepcopy(settings), list(scenario.without)
+    site: Any = copy.deepcopy(settings)
+    without = list(scenario.without)
     if not scenario.treatment and "trim" not in scenario.needs:
         without.append("trim")  # it would run to a limit, on water that never answers
     for path in without:
         if path not in _OPTIONAL:
             raise InputError(f"without takes {', '.join(_OPTIONAL)}, and not {path}.")
-        parent = settings if path in schema.OPTIONAL else settings["pumps"][COAGULANT]
+        parent = site if path in schema.OPTIONAL else site["pumps"][COAGULANT]
         parent.pop(path.rpartition(".")[2], None)
-    return editing.with_values(settings, scenario.site, "[site]")
+    if "trim" not in site and SETTLED not in site["limits"]:
+        site["inputs"].pop(SETTLED, None)  # which now has no use
+    return editing.with_values(site, scenario.site, "[site]")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from flocboard.contract.settings import Settings
+from flocboard.contract.settings import InputSpec, Settings
 from flocboard.control.flow import nominal_m3_h
 from flocboard.control.signals import plausible_range, span
 from flocboard.quantities import PERMISSIVE, SETTLED
@@ -13,7 +13,7 @@ _NEVER_S = 1 << 40
 _TRIM_AT_REST = 0.75  # of its target
 
 
-def measurable(name: str, spec: dict) -> tuple[float, float]:
+def measurable(name: str, spec: InputSpec) -> tuple[float, float]:
     """The readings that an input can give and the board will believe."""
     (bottom, top), (low, high) = span(spec), plausible_range(name, spec)
     return max(bottom, low), min(top, high)
@@ -55,9 +55,11 @@ class Typist:
     def __init__(self, settings: Settings) -> None:
         specs = {name: spec for name, spec in settings["inputs"].items() if spec["kind"] == "lab"}
         self.ranges = {name: plausible_range(name, spec) for name, spec in specs.items()}
+        valid_s = [spec["valid_s"] for spec in specs.values()]
         if settings["flow"]["kind"] == "entered":
-            specs["flow"], self.ranges["flow"] = settings["flow"], (0.0, 1e9)
-        self.renew_s = min((spec["valid_s"] // 2 for spec in specs.values()), default=_NEVER_S)
+            self.ranges["flow"] = (0.0, 1e9)
+            valid_s.append(settings["flow"]["valid_s"])
+        self.renew_s = min(valid_s, default=_NEVER_S) // 2
 
     def entries(self, water: Mapping[str, Any]) -> dict[str, float]:
         """Leaves out blanks and what the board would refuse, so the last entry runs its course."""

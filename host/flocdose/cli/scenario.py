@@ -17,7 +17,7 @@ def command(
     ] = None,
     model: Annotated[
         list[Path] | None,
-        typer.Option(metavar="MODEL.json", help="May be repeated. Default: an invented dose law."),
+        typer.Option(metavar="MODEL.json", help="May be repeated. The bench site has its own."),
     ] = None,
     site: Annotated[
         Path | None, typer.Option(metavar="SITE.toml", help="Default: the built-in bench site.")
@@ -35,23 +35,25 @@ def command(
 ) -> None:
     """Inject faults into the simulated firmware, and check what must hold. Exits with 1 if not."""
     from flocdose.bench import scenario, scenario_file, scenario_site, simulated
+    from flocdose.bench.replay_job import needs_model
     from flocdose.bench.trace import Candidate, read_trace
     from flocdose.compiler import compile_models
     from flocdose.site import files
 
-    if site and not model:
+    own_site = files.load(site) if site else None
+    if own_site and needs_model(own_site) and not model:
         raise InputError("Give the site's own models too, each as --model MODEL.json.")
     paths = scenarios or sorted(scenario_file.SHIPPED.glob("*.toml"))
     loaded = [scenario_file.load(path) for path in paths]
     if plant or jar_curves:
         loaded = [each.model_copy(update={"treatment": True}) for each in loaded]
-    if model:
-        candidate = Candidate.load(model)
+    if model or site:
+        candidate = Candidate.load(model or [])
     else:
         candidate = Candidate(
             "the invented law", compile_models([simulated.plain_model()]).data, {}
         )
-    settings, water = files.load(site) if site else scenario_site.full_bench(candidate, []), None
+    settings, water = own_site or scenario_site.full_bench(candidate, []), None
     if trace:
         given = named_columns(inputs)
         water = read_trace(
