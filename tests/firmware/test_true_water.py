@@ -3,7 +3,8 @@
 Over any hour of running, a dose under 70% of the water's need means that someone was called. If
 it was that low all through the hour and nobody answered, the healthy contact opened. Only faults
 of which the instruments give some evidence are drawn.
-true_water_at_length.py runs this for longer, or on release 0.1.0.
+These are hours of faults that flicker by the second, which true_water_at_length.py runs for longer.
+test_weeks.py has weeks of slower trouble.
 """
 
 from collections import deque
@@ -53,13 +54,12 @@ SITES = {
         _EVERY,
     ),
 }
-_YES = ("down", "enter")
 # From the home screen. Hand's dose is turned down by ten, and its time is left as it is.
 PANEL_JOBS = {
-    "acknowledge": ("enter", "enter", "enter", *_YES),
-    "off": ("enter", *["down"] * 2, "enter", *_YES),
-    "auto": ("enter", *["down"] * 3, "enter", *_YES),
-    "hand": ("enter", *["down"] * 4, "enter", "down", *["enter"] * 6, *_YES, *_YES),
+    "acknowledge": ("enter", "enter", "enter", "yes"),
+    "off": ("enter", *["down"] * 2, "enter", "yes"),
+    "auto": ("enter", *["down"] * 3, "enter", "yes"),
+    "hand": ("enter", *["down"] * 4, "enter", "down", *["enter"] * 6, "yes", "yes"),
 }
 
 

@@ -1,17 +1,12 @@
-"""The property test of test_true_water.py, for longer or on release 0.1.0.
+"""The property test of test_true_water.py, for longer.
 
 python -m tests.firmware.true_water_at_length --help
 """
 
 import argparse
-import os
-import shutil
-import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
-from pathlib import Path
 
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
@@ -19,7 +14,6 @@ from hypothesis.stateful import run_state_machine_as_test
 from tests.firmware.test_true_water import SITES, TrueWater
 
 PLANTS_A_SEED, STEPS = 20, 8
-_LATER = ("standby", "panel", "4-20 mA pump", "stroke")
 
 
 def run(seeds: range, sites: list[str]) -> Counter:
@@ -51,34 +45,12 @@ def run(seeds: range, sites: list[str]) -> Counter:
     return tally
 
 
-def run_on_first_release(source: Path, options: list[str]) -> int:
-    """The same judge in a copy of that release, on the sites that it could drive."""
-    here = Path(__file__).parent
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(shutil.copytree(source, Path(folder, "copy")))
-        (copy / "tests/__init__.py").touch()
-        for name in ("works.py", "waterworks.py", "test_true_water.py", Path(__file__).name):
-            shutil.copy(here / name, copy / "tests/firmware")
-        shutil.copy(
-            here.parent / "stored/lockstep_0_1_0.py", copy / "host/flocdose/bench/lockstep.py"
-        )
-        paths = os.pathsep.join(str(copy / part) for part in ("host", "firmware"))
-        sites = [f"--site={name}" for name in SITES if not any(word in name for word in _LATER)]
-        command = [sys.executable, "-m", __spec__.name, *options, *sites]
-        return subprocess.call(command, cwd=copy, env=os.environ | {"PYTHONPATH": paths})
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="seed")
     parser.add_argument("--seeds", type=int, default=100, help=f"of {PLANTS_A_SEED} plants each")
     parser.add_argument("--site", action="append", choices=SITES, help="default: all")
-    parser.add_argument("--on", type=Path, metavar="DIR", help="the source of release 0.1.0")
     given = parser.parse_args()
-    if given.on:
-        sys.exit(
-            run_on_first_release(given.on, [f"--first={given.first}", f"--seeds={given.seeds}"])
-        )
     tally = run(range(given.first, given.first + given.seeds), given.site or list(SITES))
     print(
         f"{tally['failed']} of {given.seeds} seeds failed. {tally['plants']} plants ran for "

@@ -18,21 +18,25 @@ from collections import Counter
 from pathlib import Path
 
 from flocdose.errors import InputError, LinkError
+from flocdose.jobs import backups
+from flocdose.logbook import logs
 from tests.firmware.weeks.episodes import EPISODES
 from tests.firmware.weeks.plants import DAY, PLANTS
 from tests.firmware.weeks.story import Story
+from tests.firmware.weeks.works import START_UNIX_S
+
+_SINCE_0_2_0 = ("clearwell", "no model", "probe bus", "soft water")
 
 
-def commissioned(seeds, plant):
+def commissioned(seeds, plant, old_release):
     for seed in seeds:
         name = plant or list(PLANTS)[seed % len(PLANTS)]
-        try:
-            yield seed, name, Story(name, seed)
-        except (InputError, TypeError) as error:
-            print(f"Seed {seed}: this release cannot run the plant '{name}': {error}")
+        if old_release and name in _SINCE_0_2_0:
+            continue
+        yield seed, name, Story(name, seed)
 
 
-def troubled(stories, episodes):
+def troubled(stories, episodes, diary):
     kinds, count, seconds = Counter(), 0, 0
     for seed, name, story in stories:
         names = [each for each in episodes or story.drawn() if each in story.suited]
@@ -40,6 +44,8 @@ def troubled(stories, episodes):
             story.play(names)
         except (InputError, LinkError) as error:
             story.judge.require(False, 4, "a sound request was refused", repr(error))
+        if diary:
+            print_diary(story)
         count, seconds = count + 1, seconds + story.works.now_s
         kinds.update({f"Rule {each.rule}: {each.what}" for each in story.judge.breaches})
         if story.judge.breaches:
@@ -49,6 +55,14 @@ def troubled(stories, episodes):
     for kind, stories_with_it in sorted(kinds.items()):
         print(f"{stories_with_it:4} with {kind}")
     return not kinds
+
+
+def print_diary(story):
+    for row in logs.timed_rows(backups.take(story.staff.connect()), "events"):
+        day = f"{(row['time'] - START_UNIX_S) / DAY:.3f}" if row["time"] else "?"
+        print(
+            f"day {day}, boot {row['boot']} + {row['uptime_s']} s: {row['event']} {row['detail']}"
+        )
 
 
 def healthy(stories, days):
@@ -83,7 +97,7 @@ def on_old_release(source, arguments):
             (copy / module.name).write_text(text)
         shutil.copy(here.with_name("waterworks.py"), Path(folder, "tests/firmware"))
         paths = os.pathsep.join(str(Path(folder, part)) for part in ("host", "firmware"))
-        command = [sys.executable, "-m", __package__, *arguments]
+        command = [sys.executable, "-m", __package__, "--old", *arguments]
         return subprocess.call(command, cwd=folder, env=os.environ | {"PYTHONPATH": paths})
 
 
@@ -97,12 +111,18 @@ def main():
     parser.add_argument("--seeds", type=int, default=len(PLANTS), help="a story for each")
     parser.add_argument("--plant", choices=PLANTS, help="default: by the seed")
     parser.add_argument("--episode", action="append", choices=EPISODES, metavar="NAME")
+    parser.add_argument("--diary", action="store_true", help="print the board's events too")
     parser.add_argument("--healthy", type=int, metavar="DAYS")
+    parser.add_argument("--old", action="store_true", help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.on:
         sys.exit(on_old_release(given.on, release.parse_known_args()[1]))
-    stories = commissioned(range(given.first, given.first + given.seeds), given.plant)
-    passed = healthy(stories, given.healthy) if given.healthy else troubled(stories, given.episode)
+    stories = commissioned(range(given.first, given.first + given.seeds), given.plant, given.old)
+    passed = (
+        healthy(stories, given.healthy)
+        if given.healthy
+        else troubled(stories, given.episode, given.diary)
+    )
     sys.exit(not passed)
 
 

@@ -86,7 +86,6 @@ def hand_and_home(s: Scene):
     s.staff.set_mode(s.chance.choice(["auto", "auto", "shadow", "off"]))
     seconds = s.hours(0.5, 4)
     s.staff.set_mode("hand", dose_mg_l=s.staff.jar_result(), seconds=seconds)
-    works.after(seconds, works.disturb)
     if s.chance.random() < 0.5:
         works.after(seconds // 2, s.power_cut)
     works.wait(seconds)
@@ -216,7 +215,6 @@ def bad_water(s: Scene):
 @episode(lambda works: works.settings["limits"].get("chlorine", {}).get("while_stopped"))
 def bad_water_while_stopped(s: Scene):
     s.works.upsets |= {"flow": 0.0, "chlorine": 0.02}
-    s.works.disturb()
     s.works.wait(s.hours(3, 8))
 
 
@@ -246,8 +244,8 @@ def instrument_freezes(s: Scene):
     works, since_s = s.works, s.works.now_s
     name = s.chance.choice(_probes(works) + ["flow"] * 2 * _has_loop_meter(works))
     stuck = works.water()[name]
-    works.lies[name] = lambda reading: reading and stuck
-    works.run(s.hours(26, 40))
+    works.lies[name] = lambda _: stuck
+    works.run(s.hours(50, 60) if name == "flow" else s.hours(26, 40))  # a steady flow is no rarity
     what = "a frozen flow meter" if name == "flow" else "a frozen probe"
     s.judge.require(s.judge.told(since_s, name, "trim"), 2, f"{what} was not told", name)
 
@@ -281,7 +279,6 @@ def flow_meter_saturates(s: Scene):
 @episode(lambda works: not _has_permissive(works))
 def flow_meter_sticks_at_zero(s: Scene):
     since_s, s.works.lies["flow"] = s.works.now_s, lambda _: 0.0
-    s.works.disturb()
     s.works.wait(3 * DAY)
     s.judge.require(s.judge.told(since_s, "flow", "stop"), 2, "a stop of days was not told")
 
@@ -289,7 +286,6 @@ def flow_meter_sticks_at_zero(s: Scene):
 @episode(lambda works: works.measures("flow") and _has_permissive(works))
 def permissive_fails_open(s: Scene):
     s.works.lies["run_permissive"] = lambda _: False
-    s.works.disturb()
     s.works.run(s.hours(10, 30))
 
 
@@ -365,7 +361,6 @@ def power_cuts(s: Scene):
 @episode(_has("panel"))
 def wet_buttons(s: Scene):
     s.works.bench.press(*s.chance.choices(["down", "enter"], k=600))
-    s.works.disturb()
     s.works.now_s += 300
     mode = s.status()["mode"]
     s.judge.require(mode != "off", 4, "two wet buttons stopped the dose")
@@ -447,3 +442,54 @@ def alarm_chatters(s: Scene):
     for ph in [8.8, 8.2] * 600:
         s.works.upsets["ph"] = ph
         s.works.run(7 * MINUTE)
+
+
+# All of the rules at once.
+
+
+@episode()
+def busy_days(s: Scene):
+    """People, computers and the power supply act in any order, minutes or hours apart."""
+    works, staff, chance = s.works, s.staff, s.chance
+    staff.away = True
+
+    def hand():
+        dose_mg_l = min(round(staff.jar_result() * chance.uniform(1, 1.4), 1), 60)
+        staff.set_mode("hand", dose_mg_l=dose_mg_l, seconds=s.hours(0.1, 4))
+
+    def wrong_clock():
+        s.judge.mishap("a computer's wrong clock")
+        Computer(works, chance.choice([40 * DAY, 400 * DAY, -2 * DAY, 2 * HOUR]))
+
+    def setting_changed():
+        settings = copy.deepcopy(works.settings)
+        settings["inputs"]["turbidity"]["frozen_s"] += chance.randint(1, 999)
+        s.judge.mishap("a change of another setting")
+        updating.update(staff.connect(), settings)
+
+    def model_tried_and_undone():
+        if works.coagulant["follow"] == "model":
+            s.judge.mishap("a model that was rolled back")
+            updating.update(computer := staff.connect(), None, _table(chance.choice([-3, 5])))
+            computer.request("rollback", sure=True)
+
+    def calibration_abandoned():
+        s.judge.mishap("a calibration that was abandoned")
+        works.bench.request("hold", name=chance.choice(_probes(works)), held=True)
+
+    def river_changes():
+        works.upsets["turbidity"] = works.river.ntu * chance.uniform(0.7, 2)
+
+    def demand_changes():
+        m3_h = chance.randint(30, 90)
+        if works.measures("flow"):
+            works.m3_h = m3_h
+        else:
+            staff.enter_flow(m3_h)
+
+    acts = [hand, wrong_clock, setting_changed, model_tried_and_undone, calibration_abandoned]
+    acts += [river_changes, demand_changes, s.power_cut, s.power_cut, staff.jar_test, staff.connect]
+    acts += [lambda mode=mode: staff.set_mode(mode) for mode in ("auto", "auto", "off", "shadow")]
+    for act in chance.choices(acts, k=25):
+        act()
+        works.wait(chance.choice([1, 30, 10 * MINUTE, s.hours(1, 6)]))

@@ -6,6 +6,7 @@ from tests.firmware.waterworks import FLOW
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 TARGET_NTU, BASIN_M3 = 2.0, 150
+SODA_KG_L, SODA_PERCENT, PIPE_M3 = 1.1, 10, 40
 
 
 def _transmitter(channel, top):
@@ -46,6 +47,17 @@ _NO_MODEL = {
     "pumps.coagulant.follow": "learned",
     "pumps.coagulant.dose_chart": [[12, 18]],
 }
+_PROBE_BUS = {
+    "probe_bus": {"tx_pin": 8, "rx_pin": 21},
+    "inputs.turbidity": {"kind": "modbus", "address": 1, "device": "yosemitech-y511"},
+    "inputs.ph": {"kind": "modbus", "address": 3, "device": "yosemitech-y532"},
+}
+_PH_HOLD = {
+    "pumps.ph_correction": {"follow": "ph", "chemical": "soda_ash", "target_ph": 6.8}
+    | {"pipe_m3": PIPE_M3, "min_mg_l": 0, "max_mg_l": 80, "basis": "dry"}
+    | {"specific_gravity": SODA_KG_L, "strength_percent": SODA_PERCENT, "drive": "pwm"}
+    | {"pump_pin": 20, "pwm_hz": 1000, "curve": [[0.005, 10], [1, 2000]]}
+}
 
 ALWAYS, EIGHT_HOURS, SIXTEEN_HOURS = (DAY, 0), (8 * HOUR, 16 * HOUR), (16 * HOUR, 8 * HOUR)
 HOURLY, SHORT_RUNS = (45 * MINUTE, 15 * MINUTE), (90 * MINUTE, 90 * MINUTE)
@@ -77,4 +89,7 @@ PLANTS = {
     "clearwell": Plant(
         _METER | _GUARDS | _STANDBY | {"limits.chlorine.while_stopped": True}, EIGHT_HOURS, 1.0
     ),
+    "no model": Plant(_METER | _NO_MODEL | _TRIM | _BULK_TANK, SIXTEEN_HOURS, 1.3),
+    "probe bus": Plant(_METER | _NO_MODEL | _PROBE_BUS | _SETTLED, EIGHT_HOURS, 1.1, usual_ntu=25),
+    "soft water": Plant(_METER | _TRIM | _GUARDS | _PH_HOLD, SIXTEEN_HOURS, 1.2),
 }

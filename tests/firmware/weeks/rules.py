@@ -50,10 +50,12 @@ class Judge:
         self.new_calls, self.new_notices = Counter(), Counter()
         self.needed_g = self.given_g = self.water_m3 = 0.0
         self._called_s: dict[str, int] = {}  # by alarm, when it was last calling
+        self._answered_s: dict[str, int] = {}
         self._noticed_s: dict[str, int] = {}
-        self._calls, self._notices = set(), set()
+        self._calls, self._notices, self._answered = set(), set(), set()
         self._lasted_s: Counter = Counter()  # by condition, how long it has held
         self._before = None  # a mishap, its time, and the share of the need that was fed until then
+        self._acted_s = 0  # of running, when a person last changed anything
         works.watchers.append(self._watch)
 
     def require(self, holds, rule, what, detail=""):
@@ -73,13 +75,21 @@ class Judge:
         self.entries[kind] = Entry(self._works.now_s, value, self._works.water())
         self.person_acted()
 
+    def answered(self):
+        """Someone has acknowledged every alarm, and changed nothing."""
+        self._answered = set(self._calls)
+        standing = self._called_s.keys() & set(self._works.bench.status()["alarms"])
+        self._answered_s |= dict.fromkeys(standing, self._works.now_s)
+
     def person_acted(self):
+        self._answered, self._acted_s = set(), self._works.running_s
         self._before = None
         self._lasted_s.clear()
 
     def mishap(self, what):
         """Something that is nobody's decision, and so may not lower the dose."""
-        if (latest := self._works.latest) and not self._before:
+        settled = self._works.running_s > self._acted_s + _GRACE_S
+        if (latest := self._works.latest) and settled and not self._before:
             share = latest.pumped_mg_l / _reference_mg_l(latest)
             self._before = what, self._works.now_s, self._works.running_s, share
 
@@ -106,23 +116,26 @@ class Judge:
         status, now_s = stretch.status, self._works.now_s
         calls, notices = set(status["calls"]), set(status.get("notices", ()))
         self.require(stretch.calling == bool(calls), 3, "the relay and the calls differ", calls)
-        self._called_s |= dict.fromkeys(calls, now_s)
         self._noticed_s |= dict.fromkeys(notices, now_s)
         self.new_calls.update(calls - self._calls)
         self.new_notices.update(notices - self._notices)
+        for name in calls - self._calls - {*status["opens"], "settled_turbidity.limit"}:
+            # An answer lets a plant start that these had stopped, so they stop it and call again.
+            rested = name not in self._answered or not self.called(now_s - RECALL_S // 2, name)
+            self.require(rested, 3, f"{name} called again soon after its answer", _scene(stretch))
         if self.well:
             for name in calls - self._calls:
                 self.require(False, 3, f"{name} called at a healthy plant", _scene(stretch))
             opened = stretch.running and not status["healthy"] and not calls
             self.require(not opened, 3, "the contact opened at a healthy plant", _scene(stretch))
+        self._called_s |= dict.fromkeys(calls, now_s)
         self._calls, self._notices = calls, notices
 
     def _in_hand(self, *subjects):
         """Whether someone has been called so lately that no second call is due."""
         on_s, off_s = self._works.plant.shift
-        return self.called(
-            self._works.now_s - (RECALL_S + HOUR) * (1 + off_s / on_s) - off_s, *subjects
-        )
+        since_s = self._works.now_s - (RECALL_S + HOUR) * (1 + off_s / on_s) - off_s
+        return self.called(since_s, *subjects) or _any_since(self._answered_s, since_s, subjects)
 
     def _mode_stands(self, stretch):
         mode, hand = stretch.status["mode"], self.entries.get("hand")
@@ -181,6 +194,14 @@ class Judge:
             if self._lasts("trim", bad, stretch, 4 * HOUR * BASIN_M3 / stretch.water["flow"]):
                 what = "settled water stayed over the trim's target in silence"
                 self.require(self._in_hand("trim", "settled"), 2, what, _scene(stretch))
+        if "chemical_flow_pin" not in works.coagulant:
+            blind = stretch.status["pumps"]["coagulant"]["standby"] and not self._in_hand()
+            self.require(not blind, 2, "the standby took a turn where nothing could see it fail")
+        if works.pipe and "dosed_ph" not in works.lies:
+            off = abs(stretch.water["dosed_ph"] - 6.8) > 0.4
+            if self._lasts("ph", off, stretch, 6 * HOUR):
+                told = self._in_hand() or self.told(works.now_s - HOUR, "ph")
+                self.require(told, 2, "the pH stayed off its target in silence", _scene(stretch))
         share = stretch.given_mg_l / stretch.needed_mg_l
         wrong = self._lasts("share", self.well and not 0.7 < share < 1.5, stretch, 6 * HOUR)
         self.require(not wrong, 1, "a healthy plant was dosed far from its need", _scene(stretch))

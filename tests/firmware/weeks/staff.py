@@ -19,8 +19,13 @@ class Computer(Client):
     """A client whose clock is whatever it is given."""
 
     def __init__(self, works: Works, ahead_s=0):
-        self.name, self.request = "the bench", works.bench.request
-        self.hello = self.request("hello", time=works.unix_s + ahead_s)
+        self._works, self._ahead_s = works, ahead_s
+        super().__init__(None, "the bench")
+
+    def request(self, verb, /, **arguments):
+        if verb == "hello":
+            arguments["time"] = self._works.unix_s + self._ahead_s
+        return self._works.bench.request(verb, **arguments)
 
 
 class Plc:
@@ -32,7 +37,6 @@ class Plc:
 
     def write(self, name, value):
         self.registers[name] = value
-        self._works.disturb()
         return write(self._works.bench.rig, name, value)
 
     def set_mode(self, mode):
@@ -61,7 +65,6 @@ class Staff:
 
     def ask(self, verb, **arguments):
         """A change that is in effect but unsaved is done, as far as the water is concerned."""
-        self._works.disturb()
         self._judge.person_acted()
         with suppress(*[LinkError] * self._works.flash_failed):
             return self._works.bench.request(verb, **arguments)
@@ -120,6 +123,9 @@ class Staff:
         if "jar_wanted" in notices or works.now_s - self._tested_s > 6.5 * DAY:
             with suppress(InputError):  # which `flash_fails` holds against the board
                 self.jar_test()
+        for name in notices:
+            if name.endswith(".calibration_due"):  # which they do in the transmitter
+                self.ask("ack", name=name)
         if "flow.overdue" in notices:
             self.enter_flow(works.m3_h)
         if self._chance.random() < 0.3:
@@ -140,6 +146,6 @@ class Staff:
 
     def _answer(self):
         self._coming = False
-        self._works.disturb()
+        self._judge.answered()
         with suppress(*[LinkError] * self._works.flash_failed):
             self._works.bench.request("ack")

@@ -14,6 +14,7 @@ from tests.firmware.weeks.staff import Plc, Staff
 from tests.firmware.weeks.works import Works
 
 EPISODES_A_STORY = 8
+_ALWAYS = "busy_days"
 
 
 class Story:
@@ -30,7 +31,12 @@ class Story:
         self._put_right()
 
     def drawn(self):
-        return random.Random(self._seed).sample(self.suited, EPISODES_A_STORY)
+        chance = random.Random(self._seed)
+        names = chance.sample(
+            [name for name in self.suited if name != _ALWAYS], EPISODES_A_STORY - 1
+        )
+        names.insert(chance.randrange(EPISODES_A_STORY), _ALWAYS)
+        return names
 
     def live(self, seconds):
         """With nothing wrong, but for a power cut in a fortnight or so."""

@@ -15,13 +15,22 @@ from flocdose.site import files
 from tests.firmware import plant as test_plant
 from tests.firmware import waterworks
 from tests.firmware.waterworks import FLOW, L_PER_G
-from tests.firmware.weeks.plants import BASIN_M3, DAY, HOUR, MINUTE, TARGET_NTU, Plant
+from tests.firmware.weeks.plants import (
+    BASIN_M3,
+    DAY,
+    HOUR,
+    MINUTE,
+    PIPE_M3,
+    SODA_KG_L,
+    SODA_PERCENT,
+    TARGET_NTU,
+    Plant,
+)
 
 START_UNIX_S = int(datetime(2035, 1, 1, 6, tzinfo=UTC).timestamp())  # a Monday, as the shift starts
 STEP_S = 20 * MINUTE
 SWITCH, TANK = "coagulant.chemical_flow", "coagulant.tank_empty"
 _SATURATED = 1.03  # of a transmitter's span: 20.5 mA
-_SWITCH_LAG_S = 3
 _TREATED = {"dosed_ph": 6.6, "filtered": 0.12, "chlorine": 1.0}
 _NOISE = {"ph": 0.003, "dosed_ph": 0.003, "flow": 0.01}  # relative; any other has 3%
 
@@ -80,6 +89,21 @@ class Basin:
         return self._ntu[-1]
 
 
+class Pipe:
+    """From the dosing points to the probe of dosed pH, where the plant feeds soda ash."""
+
+    def __init__(self):
+        self._spare_mg_l = 0.0  # of alkalinity, as CaCO3
+
+    def passes(self, m3, coagulant_mg_l, soda_l):
+        soda_mg_l = soda_l * 10 * SODA_KG_L * SODA_PERCENT / m3
+        entering = 0.55 * soda_mg_l - 0.5 * coagulant_mg_l
+        self._spare_mg_l += (1 - math.exp(-3 * m3 / PIPE_M3)) * (entering - self._spare_mg_l)
+
+    def ph(self, raw_ph):
+        return raw_ph - 0.2 + 0.04 * self._spare_mg_l
+
+
 class Works:
     """Set `upsets`, `lies` and the rest to make trouble, and `mend` to end it all."""
 
@@ -87,6 +111,7 @@ class Works:
         self.plant, self.settings = plant, test_plant.site(plant.site)
         self._chance = random.Random(f"{seed} instruments")
         self.river, self.basin = River(plant.usual_ntu, random.Random(f"{seed} river")), Basin()
+        self.pipe = Pipe() if "ph_correction" in self.settings["pumps"] else None
         self.now_s = self.running_s = 0
         self.m3_h = FLOW  # while it runs
         self.tank_l = self.coagulant.get("tank", {}).get("capacity_l", math.inf)
@@ -104,11 +129,6 @@ class Works:
         self.organics = 1.0  # a need that no probe sees
         self.pump_gain = 1.0
         self.siphons = self.flash_failed = False
-        self.disturb()
-
-    def disturb(self):
-        """Something has changed that may start or stop the pump, which its flow switch follows."""
-        self._disturbed_s = self.now_s
 
     @property
     def coagulant(self):
@@ -127,6 +147,7 @@ class Works:
         running = self.now_s % (on_s + off_s) < on_s
         water = self.river.at(self.now_s) | _TREATED
         water |= {"flow": self.m3_h * running, "settled_turbidity": self.basin.settled_ntu}
+        water |= {"dosed_ph": self.pipe.ph(water["ph"])} if self.pipe else {}
         return water | self.upsets
 
     def needed_mg_l(self, water=None):
@@ -153,7 +174,6 @@ class Works:
         """The plant has no power either, so no water passes meanwhile."""
         self.bench.reboot(off_s, crash)
         self.now_s += off_s
-        self.disturb()
 
     def _commission(self):
         with tempfile.TemporaryDirectory() as folder:
@@ -187,25 +207,18 @@ class Works:
         self._show(water)
         waits = [most_s, STEP_S if water["flow"] else HOUR, self._shift_lasts_s()]
         waits += [self._agenda[0][0] - self.now_s] if self._agenda else []
-        if self.now_s < self._disturbed_s + _SWITCH_LAG_S:
-            waits.append(_SWITCH_LAG_S)
-        elif water["flow"] and not self._pumping():
-            waits.append(max(_SWITCH_LAG_S, self.now_s - self._disturbed_s))
         seconds = max(1, min(waits))
-        if seconds == self._shift_lasts_s() and self.plant.shift[1]:
-            self._disturbed_s = self.now_s + seconds
-        self._account(water, seconds, self.bench.run(seconds))
-
-    def _pumping(self):
-        pins = self.bench.pins
-        return bool(pins["coagulant"] or pins.get("coagulant.standby"))
+        soda_l = self.bench.litres.get("ph_correction", 0)
+        litres = self.bench.run(seconds)
+        self._account(water, seconds, litres, self.bench.litres.get("ph_correction", 0) - soda_l)
 
     def _show(self, water):
         shown = {name: self._read(name, water[name]) for name in water if self.measures(name)}
         shown |= {"run_permissive": water["flow"] > 0, TANK: self.tank_l > 0}
         shown["coagulant.pump_fault"] = True
-        if "chemical_flow_pin" in self.coagulant:
-            shown[SWITCH] = self.siphons or (self._pumping() and self.tank_l > 0)
+        self.bench.rig.water.pop(SWITCH, None)  # which leaves it to follow the pump
+        if "chemical_flow_pin" in self.coagulant and (self.siphons or not self.tank_l):
+            shown[SWITCH] = self.siphons
         self.bench.set(**shown | {name: lie(shown[name]) for name, lie in self.lies.items()})
 
     def _read(self, name, value):
@@ -213,7 +226,7 @@ class Works:
         reading = value * self._chance.lognormvariate(0, _NOISE.get(name, 0.03))
         return min(reading, _SATURATED * spec.get("at_20ma", math.inf))
 
-    def _account(self, water, seconds, litres):
+    def _account(self, water, seconds, litres, soda_l):
         m3, needed_mg_l = water["flow"] * seconds / HOUR, self.needed_mg_l(water)
         given_l = min(litres * self.pump_gain, self.tank_l)
         self.tank_l -= given_l
@@ -224,6 +237,8 @@ class Works:
         if m3:
             self.running_s += seconds
             self.basin.passes(m3, given_mg_l / needed_mg_l)
+            if self.pipe:
+                self.pipe.passes(m3, given_mg_l, soda_l)
             self.latest = stretch
         for watch in self.watchers:
             watch(stretch)
