@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from flocdose.console.reports import month_report
@@ -52,7 +53,7 @@ def main() -> None:
         fill(history, backup, end_s, 365 * years)
         print(f"{years} years: {history.path.stat().st_size / 1e6:.0f} MB")
         for days in sorted({1, 7, 14, 31, 365, 365 * years}):
-            taken_s = cpu_s(lambda days=days: history.trend(end_s - days * DAY_S, end_s))
+            taken_s = cpu_s(partial(history.trend, end_s - days * DAY_S, end_s))
             print(f"A trend of {days} days: {taken_s:.2f} CPU s")
         for title, job in {
             "One sample": lambda: history.add_samples(reading(end_s + 1)),

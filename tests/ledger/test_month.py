@@ -1,3 +1,4 @@
+import csv
 import re
 import shutil
 from dataclasses import replace
@@ -209,7 +210,7 @@ def test_a_backup_of_the_first_release_gives_what_it_can(flocdose, tmp_path):
 def test_an_upgraded_board_adds_its_own_count_to_the_old_history(tmp_path):
     rig = Rig(shutil.copytree(OLD.with_name("state"), tmp_path / "state"))
     rig.set({"flow": 80})
-    rig.station.set_time(backups.load(OLD).state["jars"][0]["unix_s"] + 1000)
+    rig.set_clock(backups.load(OLD).state["jars"][0]["unix_s"] + 1000)
     before_ml = rig.station.state["totals"]["coagulant"]["ml"]
     rig.run(2 * HOUR)
     since_ml = rig.station.state["totals"]["coagulant"]["ml"] - before_ml
@@ -238,3 +239,37 @@ def test_a_blank_board_has_nothing_to_report(flocdose, sim, tmp_path):
     assert (
         "no settings" in flocdose("report", "--port", port, "-o", tmp_path / "a.csv", status=2).err
     )
+
+
+def test_each_input_and_limit_is_reported_with_its_excursions(flocdose, tmp_path):
+    filtered = {"kind": "current", "channel": "ads3", "at_4ma": 0, "at_20ma": 2, "unit": "NTU"}
+    site = {"inputs.filtered": filtered, "limits.filtered": {"high": 0.3}}
+    works = Works(tmp_path, "2044-05-01", site, filtered=0.1)
+    stopped = {"flow": 0, "run_permissive": False}
+    for hours, water in (
+        (3, {}),
+        (1.5, {"filtered": 0.5}),
+        (0.5, {"filtered": 1.8}),
+        (5, {"filtered": 0.1}),
+        (4, {"filtered": None}),
+        (12, stopped),
+    ):
+        works.set(**water)
+        works.run(3600 * hours)
+    day = works.days()["2044-05-01"]
+    figures = [day[name] for name in ("filtered_min", "filtered_max", "ph_mean")]
+    assert list(map(float, figures)) == approx([0.1, 1.8, 7], abs=0.01)
+    assert float(day["filtered_hours_beyond"]) == approx(2, abs=0.05)
+
+    with works.port() as port:
+        for name in ("may.html", "may.csv"):
+            flocdose("report", "--port", port, "--readings", "-o", tmp_path / name)
+    limits, excursions = Page(tmp_path / "may.html").tables[2:4]
+    assert limits[1][:4] == ["filtered, NTU", "-", "0.300", "10.0"]  # not while its probe was dead
+    assert float(limits[1][5]) == approx(80, abs=0.5)
+    (_, began, minutes, peak), *others = excursions[1:]
+    assert began[:-1] in ("1 May, 03:0", "1 May, 02:5") and not others
+    assert (float(minutes), float(peak)) == approx((120, 1.8), abs=2)
+    spots = list(csv.DictReader((tmp_path / "may.csv").read_text().splitlines()))[:8]
+    assert [spot["filtered"] for spot in spots[1:5]] == ["0.5", "0.1", "", ""]
+    assert [spot["plant"] for spot in spots[3:]] == ["running", *["stopped"] * 3, "unknown"]

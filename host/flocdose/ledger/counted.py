@@ -15,12 +15,11 @@ _COUNTS = ("on_s", "running_s", "water_l", "estimated", "calls", "jars")
 
 
 def counted_parts(backup: Backup, calendar: Calendar) -> Iterator[Part]:
-    limits = backup.settings["limits"] if backup.settings else {}
     for row in filter(_is_whole, logged_parts(backup)):
         if row["estimated"] and row.get("time") and row["on_s"]:
-            yield from _amounts(row, limits).shared_out(_true_dates(row, calendar))
+            yield from _amounts(row).shared_out(_true_dates(row, calendar))
         else:
-            yield row["date"], _amounts(row, limits)
+            yield row["date"], _amounts(row)
 
 
 def unusable_parts(backup: Backup) -> int:
@@ -30,7 +29,7 @@ def unusable_parts(backup: Backup) -> int:
 
 def _is_whole(row: Row) -> bool:
     needed = {*_COUNTS}
-    for ends in (("_ml", "_g"), ("_min", "_mean", "_max"), ("_beyond_s",)):
+    for ends in (("_ml", "_g"), ("_min", "_mean", "_max"), ("_watched_s", "_beyond_s")):
         stems = [key.removesuffix(end) for key in row for end in ends if key.endswith(end)]
         needed |= {stem + end for stem in stems for end in ends}
     return all(isinstance(row.get(key), int | float) for key in needed)
@@ -49,10 +48,10 @@ def _true_dates(row: Row, calendar: Calendar) -> dict[date | None, float]:
     return seconds
 
 
-def _amounts(row: Row, limits: dict) -> Amounts:
+def _amounts(row: Row) -> Amounts:
     chemicals = [name for name in PUMPS if f"{name}_ml" in row]
     measured = [key.removesuffix("_mean") for key in row if key.endswith("_mean")]
-    beyond_s = {key.removesuffix("_beyond_s"): row[key] for key in row if key.endswith("_beyond_s")}
+    limits = [key.removesuffix("_beyond_s") for key in row if key.endswith("_beyond_s")]
     return Amounts(
         recorded_s=row["on_s"],
         running_s=row["running_s"],
@@ -67,9 +66,6 @@ def _amounts(row: Row, limits: dict) -> Amounts:
         jar_tests=row["jars"],
         calls=row["calls"],
         marks=frozenset([Mark.ESTIMATED_DATE] if row["estimated"] else []),
-        watched_s={
-            name: row["on_s" if limits.get(name, {}).get("while_stopped") else "running_s"]
-            for name in beyond_s
-        },
-        beyond_s=beyond_s,
+        watched_s={name: row[f"{name}_watched_s"] for name in limits},
+        beyond_s={name: row[f"{name}_beyond_s"] for name in limits},
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from flocboard.contract.settings import Settings
+from flocboard.contract.settings import FlowSpec, Settings
 from flocboard.control.flow import nominal_m3_h
 from flocboard.storage.recorder import RECORD_S
 from flocdose.jobs.backups import Backup
@@ -34,7 +34,7 @@ def history_parts(backup: Backup, settings: Settings, calendar: Calendar) -> Ite
         before = row
 
 
-def _since_last_row(last: Row, state: dict) -> list[Row]:
+def _since_last_row(last: Row, state: Mapping) -> list[Row]:
     """The totals as they stood at the backup, with the last row's water."""
     later_s = state["saved_s"] - last["uptime_s"]
     if state["boots"] != last["boot"] or later_s <= 0:
@@ -44,7 +44,7 @@ def _since_last_row(last: Row, state: dict) -> list[Row]:
     return [last | totals | stamp]
 
 
-def running_m3_h(row: Row, meter: dict) -> float:
+def running_m3_h(row: Row, meter: FlowSpec) -> float:
     """The flow at a row of the history, which is 0 if the plant stood."""
     usual_m3_h, m3_h = nominal_m3_h(meter), row.get("flow")
     if m3_h is None:  # where the board fed all the same, it took the flow to be nominal

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 
-from flocboard.contract.alarms import CALL, CHECK, ROUTINE, kind_of
+from flocboard.contract.alarms import CALL, CHECK, ROUTINE, Kind, kind_of
 from flocboard.contract.settings import Settings
 from flocboard.quantities import PUMPS, SETTLED, SHADOW
 from flocdose.errors import InputError
@@ -88,7 +88,7 @@ def download(client: Client, progress: Progress = silent, readings: bool = False
 
 def months(backup: Backup) -> list[str]:
     """Those that the board has records of, as YYYY-MM, oldest first."""
-    return _months(_by_date(backup)) if backup.settings else []
+    return _months(_by_date(backup, backup.settings)) if backup.settings else []
 
 
 def month_of(backup: Backup, month: str | None = None) -> Month:
@@ -96,7 +96,7 @@ def month_of(backup: Backup, month: str | None = None) -> Month:
     first = None if month is None else first_of(month)
     if not (settings := backup.settings):
         raise InputError("The board has no settings, so it has recorded nothing yet.")
-    by_date = _by_date(backup)
+    by_date = _by_date(backup, settings)
     undated = by_date.pop(None, Amounts())
     recorded = sorted(day for day in by_date if day)
     if not recorded:
@@ -114,8 +114,7 @@ def month_of(backup: Backup, month: str | None = None) -> Month:
             ),
             "month",
         )
-    calendar = Calendar.of(settings)
-    diary = _Diary(backup, calendar)
+    diary = _Diary(backup, Calendar.of(settings))
     return Month(
         first,
         [diary.day(day, by_date.get(day)) for day in wanted],
@@ -125,7 +124,7 @@ def month_of(backup: Backup, month: str | None = None) -> Month:
         sum(logs.damaged_lines(backup, log) for log in _LOGS) + unusable_parts(backup),
         diary.rebased_since(first),
         diary.excursions(first, last),
-        spot_readings(backup, calendar, wanted),
+        spot_readings(backup, settings, wanted),
     )
 
 
@@ -148,8 +147,7 @@ def _months(days: Iterable[date | None]) -> list[str]:
     return sorted({f"{day:%Y-%m}" for day in days if day})
 
 
-def _by_date(backup: Backup) -> dict[date | None, Amounts]:
-    settings = backup.settings or {}
+def _by_date(backup: Backup, settings: Settings) -> dict[date | None, Amounts]:
     calendar = Calendar.of(settings)
     found: dict[date | None, Amounts] = defaultdict(Amounts)
     for day, part in [*history_parts(backup, settings, calendar), *counted_parts(backup, calendar)]:
@@ -223,7 +221,7 @@ def _raises_alarm(event: Row) -> bool:
     return event["event"] == "alarm" and not (kind and kind.category in (CHECK, ROUTINE))
 
 
-def _kind(event: Row) -> tuple | None:
+def _kind(event: Row) -> Kind | None:
     try:
         return kind_of(event["detail"])
     except KeyError:  # of another release's firmware

@@ -113,7 +113,7 @@ class History:
             files[rows[0][1]] = logs.log_file(
                 json.loads(row) | {"time": time, "boot": boot} for _, _, boot, time, row in rows
             )
-        return replace(backup, files=files, state=backup.state | {"boots": boots})
+        return replace(backup, files=files, state={**backup.state, "boots": boots})
 
     def first_s(self) -> int | None:
         with self._transaction() as db:
@@ -147,8 +147,8 @@ class History:
 def _logged(backup: Backup, with_open_day: bool) -> Iterator[_Logged]:
     lines, state, booted_s = list(logs.lines(backup)), backup.state, logs.boot_times(backup)
     stamp = {"time": state.get("unix_s"), "boot": state["boots"], "uptime_s": state["saved_s"]}
-    for row in open_part(backup) if with_open_day else ():
-        lines.append(logs.Line("days-000000.log", 0, stamp | row))
+    for part in open_part(backup) if with_open_day else ():
+        lines.append(logs.Line("days-000000.log", 0, stamp | part))
     for file, number, row in lines:
         if row:
             log = file.partition("-")[0]
@@ -180,7 +180,8 @@ def _earlier_boots(db: sqlite3.Connection, new: list[_Logged]) -> int:
     boot, row = latest[0], json.loads(latest[1])
     for each in new:
         is_kept = db.execute("SELECT 1 FROM logs WHERE key = ?", (each.key,)).fetchone()
-        if each.log == "events" and not is_kept:
+        # An excursion is stamped earlier than it is logged.
+        if each.log == "events" and not is_kept and each.row.get("event") != "excursion":
             if (each.row["boot"], each.row["uptime_s"]) < (row["boot"], row["uptime_s"]):
                 return boot + 1 - each.row["boot"]
             break

@@ -1,6 +1,5 @@
 """A board's logs as rows with Unix times, in the standard units."""
 
-import heapq
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -50,8 +49,9 @@ def timed_rows(backup: Backup, log: str, since_unix_s: float = 0) -> list[Row]:
 
     The events include people's changes. The jar tests are those that stand, as last corrected.
     """
-    parts = ([line.row for line in lines(backup, name) if line.row] for name in _parts(log))
-    rows = list(heapq.merge(*parts, key=lambda row: (row["boot"], row["uptime_s"])))
+    rows = [line.row for name in _parts(log) for line in lines(backup, name) if line.row]
+    if log == "events":
+        rows.sort(key=lambda row: (row["boot"], row["uptime_s"], row.get("event") != "boot"))
     if not all(row["time"] for row in rows):
         booted_s = boot_times(backup)
         for row in rows:
