@@ -2,7 +2,9 @@
 
 import getpass
 import json
+import os
 import re
+import signal
 import socket
 import subprocess
 from types import SimpleNamespace
@@ -18,6 +20,7 @@ from flocdose.console.mqtt import PASSWORD, Broker, Publisher
 from flocdose.errors import InputError
 from tests.console.acts import until
 from tests.firmware import plant, waterworks
+from tools import console_driver
 
 SITE = {"site.name": "Río Claro", "pumps.coagulant.tank": {"capacity_l": 500}}
 
@@ -84,7 +87,7 @@ def broker(tmp_path):
 @pytest.fixture
 def works():
     bench = waterworks.bench(SITE)
-    return SimpleNamespace(bench=bench, status={"notices": []} | bench.status(), silent_s=0)
+    return SimpleNamespace(bench=bench, status=bench.status(), silent_s=0)
 
 
 @pytest.fixture
@@ -109,7 +112,8 @@ def is_online(heard, payload="online"):
 
 def states(heard):
     """What Home Assistant would show, by each entity's name."""
-    topics = [topic for topic in dict(heard) if topic.startswith("homeassistant/") and heard[topic]]
+    heard = dict(heard)
+    topics = [topic for topic in heard if topic.startswith("homeassistant/") and heard[topic]]
     shown = {}
     for topic, config in ((topic, json.loads(heard[topic])) for topic in topics):
         assert re.fullmatch(r"homeassistant/(binary_)?sensor/[a-zA-Z0-9_-]+/config", topic)
@@ -189,6 +193,15 @@ def test_a_plant_keeps_its_id(broker, publish):
     url = f"mqtt://127.0.0.1:{broker.port}"
     (first := publish(url, plant_id=None)).stop()
     assert publish(url, plant_id=None).topic == first.topic
+
+
+def test_a_console_that_is_killed_leaves_its_last_will(broker, tmp_path):
+    heard, url = broker.listen(), f"mqtt://127.0.0.1:{broker.port}"
+    with console_driver.console(tmp_path, "--demo", "--mqtt", url, "--mqtt-id", "mill") as running:
+        until(is_online(heard))
+        assert json.loads(heard["flocdose/mill/status"])["simulated"]
+        os.kill(running.pid, signal.SIGKILL)
+        until(is_online(heard, "offline"))
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from flocdose.console.notices import DAY_S, REMINDER_S, Notices
 from flocdose.console.notifier import Notifier
 from flocdose.errors import InputError
 from tests.console.acts import download, go
+from tests.firmware import waterworks
 
 SECRETS = ("hunter2", "t0ken")
 
@@ -47,7 +48,7 @@ def test_a_call_and_its_clearing_reach_a_phone_and_its_address_stays_secret(plan
     call = told("[ph.fault]")
     assert call["type"] == "failure"
     assert call["title"].startswith("[SIMULATED] Río Claro: CALL: ")
-    expect(page.get_by_text("The plant is calling")).to_be_visible()
+    expect(page.get_by_text("The plant needs someone now")).to_be_visible()
     board.request("ack")
     board.request("water", ph=7)
     assert "[ph.fault]" in told("Cleared: ")["message"]
@@ -89,7 +90,8 @@ def test_a_damaged_list_is_an_error_that_quotes_no_address(tmp_path):
 
 def test_notices_go_in_one_message_and_a_restart_sends_no_second(phone, tmp_path, monkeypatch):
     monkeypatch.setattr(notifying, "LOOK_S", 0.01)
-    status = {"plant": "Mill", "notices": ["ph.frozen", "coagulant.low_stock"]}
+    status = waterworks.bench().status() | {"plant": "Mill", "simulated": False}
+    status |= {"notices": ["ph.frozen", "coagulant.low_stock"]}
     board = SimpleNamespace(status=status, silent_s=0)
     parts = (board, SimpleNamespace(settings=None), tmp_path / "recipients.json")
     (first := Notifier(*parts)).start()

@@ -167,7 +167,7 @@ class Archive:
         self._simulated = status["simulated"]
         with self._guarded(self._simulated) as history:
             history.add_samples(row)
-            self.sampled_s, self.first_s = row["time"], self.first_s or row["time"]
+            self.sampled_s, self.first_s = status["time"], self.first_s or status["time"]
             self.problem = "" if self.problem == _UNWRITTEN else self.problem
 
     @contextmanager

@@ -19,10 +19,10 @@ from flocdose.console.archive import Archive
 from flocdose.console.board import Board
 from flocdose.console.calls import LOST_S
 from flocdose.console.home_assistant import discovery
+from flocdose.console.notifier import advice_for
 from flocdose.console.words import later
 from flocdose.errors import InputError
 from flocdose.saving import save
-from flocdose.words import advice
 
 if TYPE_CHECKING:
     from paho.mqtt.reasoncodes import ReasonCode
@@ -158,8 +158,8 @@ class Publisher:
         if live:
             self._announce(status)
             self._publish_status(status)
-            for kind in ("calls", "notices"):
-                worded = [_worded(name, status["language"]) for name in status[kind]]
+            for kind, names in (("calls", status["calls"]), ("notices", status["notices"])):
+                worded = [_worded(name, status) for name in names]
                 self._publish(f"{self.topic}/{kind}", json.dumps(worded))
         self._publish(f"{self.topic}/online", "online" if live else "offline")
 
@@ -172,7 +172,7 @@ class Publisher:
         self._entities = set(entities)
 
     def _publish_status(self, status: Status) -> None:
-        now_s, prompt = time.monotonic(), [status[key] for key in _PROMPT_KEYS]
+        now_s, prompt = time.monotonic(), [status.get(key) for key in _PROMPT_KEYS]
         if prompt != self._status_sent[1] or now_s >= self._status_sent[0] + STATUS_S:
             self._status_sent = now_s, prompt
             self._publish(f"{self.topic}/status", json.dumps(status))
@@ -183,9 +183,9 @@ class Publisher:
             self._client.publish(topic, payload, retain=True)
 
 
-def _worded(name: str, language: str) -> dict[str, str]:
-    action = advice.words(name, language).action
-    return {"name": name, "title": advice.title_of(name, language), "action": action}
+def _worded(name: str, status: Status) -> dict[str, str]:
+    title, _meaning, action = advice_for(name, status)
+    return {"name": name, "title": title, "action": action}
 
 
 def _kept_id(path: Path) -> str:

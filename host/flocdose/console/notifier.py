@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from flocboard.contract.status import Status
 from flocdose.console.archive import Archive
 from flocdose.console.board import Board
 from flocdose.console.calls import BOARD, LOST_S, Calls, News, State
@@ -15,9 +16,10 @@ from flocdose.console.notices import Notices
 from flocdose.console.recipients import Message, Recipient
 from flocdose.console.words import later, words_in
 from flocdose.errors import InputError
+from flocdose.message import worded
 from flocdose.saving import replacing
-from flocdose.words.advice import title_of
-from flocdose.words.advice import words as alarm_words
+from flocdose.words.advice import advice_on
+from flocdose.words.alarms import in_order
 
 LOOK_S = 1.0
 _MOST_RECIPIENTS = 20
@@ -85,15 +87,15 @@ class Notifier:
                 recipient.post(*listed)
 
     def _of_call(self, news: News) -> Message:
-        title, more = _worded(news, self._formats())
+        title, more = _worded(news, self._board.status, self._formats().language)
         text = ". ".join(filter(None, (title, more)))
         return self._message(title, text, news.state is State.CALLING)
 
     def _of_notices(self, names: list[str]) -> Message:
-        shown = self._formats()
-        _ = words_in(shown.language)
+        status = self._board.status
+        _ = words_in(status["language"])
         title = _("For the next visit")
-        lines = [f"{title_of(name, shown.language)} [{name}]" for name in names]
+        lines = [f"{advice_for(name, status)[0]} [{name}]" for name in names]
         return self._message(title, "\n".join([f"{title}:", *lines]))
 
     def _message(self, title: str, text: str, urgent: bool = False) -> Message:
@@ -130,16 +132,23 @@ class Notifier:
         self.recipients = recipients
 
 
-def _worded(news: News, shown: Formats) -> tuple[str, str]:
+def advice_for(name: str, status: Status) -> list[str]:
+    """An alarm's title, meaning and action. One that stands is worded for its present cause."""
+    found = [
+        (each.title, each.meaning, each.action) for each in in_order(status) if each.name == name
+    ]
+    usual = advice_on(name)
+    texts = found[0] if found else (usual.line, usual.meaning, usual.action)
+    return [worded(text, status["language"]) for text in texts]
+
+
+def _worded(news: News, status: Status, language: str) -> tuple[str, str]:
     """A headline, and what else there is to say."""
-    _, more = words_in(shown.language), []
+    _, more = words_in(language), []
     if news.subject != BOARD:
-        alarm = alarm_words(news.subject, shown.language)
-        title = _(
-            _TITLES[news.state], alarm=f"{title_of(news.subject, shown.language)} [{news.subject}]"
-        )
-        if news.state is State.CALLING:
-            more = [alarm.meaning, alarm.action]
+        line, *advice = advice_for(news.subject, status)
+        title = _(_TITLES[news.state], alarm=f"{line} [{news.subject}]")
+        more = advice if news.state is State.CALLING else []
     elif news.state is State.CALLING:
         title = _("CALL: the board is lost")
         more = [
