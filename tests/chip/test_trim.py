@@ -17,7 +17,7 @@ def test_the_trim_raises_the_dose_to_its_limit_and_keeps_it_through_a_power_cut(
         chip.run(21)
         client = chip.connect()
         status = client.status()
-        assert status["trim"] == {"factor": approx(1.3), "state": "trimming", "target_ntu": 2}
+        assert (status["trim"]["factor"], status["trim"]["top"]) == approx((1.3, 1.3))
         assert chip.duty(chip_plant.PUMP) == approx(1.3 * before, rel=0.02)
 
         jar_mg_l = status["dose_mg_l"] / 1.2
