@@ -7,7 +7,7 @@ from pytest import approx
 
 from flocboard.modbus.rtu import crc16
 from flocdose.site import editing, guided
-from tools import chip_plant
+from tools import chip_host, chip_plant
 from tools.chip import Chip, with_files
 
 pytestmark = pytest.mark.chip
@@ -19,19 +19,14 @@ ANSWERS |= {"dose": "25", "pump_top": "12", "travel": "30", "board": "iono-rp"}
 QUICK = {"settle_s": 0, "ramp_s": 10, "alarm_delay_s": 5, "modbus.enabled": True}
 
 
-def send(chip, milliamps):
-    for pin in (AI1, AI2):
-        chip.set_volts(pin, 3.3 * milliamps / 20)
-    chip.run(2.2)
-
-
 def test_it_doses_through_its_terminals_once_its_inputs_are_proved(image_flash):
     site = editing.changed(guided.site_from(ANSWERS), QUICK, "the site")
     held = chip_plant.firmware_files(image_flash) | chip_plant.stored(site, None, "off")
     chip = Chip(with_files(image_flash, held))
+    for pin in (AI1, AI2):
+        chip.set_volts(pin, 3.3 * 12 / 20)
     chip.run_until(lambda: chip.level(TRANSMIT_WHILE_LOW) and chip.level(DO2), 15)
-    client = chip_plant.chip_host.connect(chip)
-    send(chip, 12)
+    client = chip_host.connect(chip)
     status = client.status()
     assert (status["unproven"], status["readings"]["turbidity"]) == (["flow", "turbidity"], None)
     for name in status["unproven"]:
@@ -45,9 +40,9 @@ def test_it_doses_through_its_terminals_once_its_inputs_are_proved(image_flash):
     chip.run_until(lambda: chip.duty(AO1) == approx(3.876 / 12, rel=0.01), 10)
     assert chip.level(DO1) and chip.mcu.gpio[DI5].pullup_enabled is False
 
-    levels = []
-    chip.mcu.gpio[TRANSMIT_WHILE_LOW].add_listener(lambda *_: levels.append(chip.level(25)))
+    levels, enable = [], TRANSMIT_WHILE_LOW
+    chip.mcu.gpio[enable].add_listener(lambda *_: levels.append(chip.level(enable)))
     asked = struct.pack(">BBHH", 1, 4, 0, 1)
-    chip.uart_send(0, asked + struct.pack("<H", crc16(asked)))
+    chip.uart_send(0, asked + struct.pack("<H", crc16(asked, len(asked))))
     chip.run_until(lambda: len(levels) == 2, 2)
     assert (levels, chip.uart_sent[0][:3]) == ([False, True], b"\x01\x04\x02")
