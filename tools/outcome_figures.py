@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -83,7 +84,7 @@ def _run(
     folder: Path, design: Design, model: Model, trim: bool, water: pd.DataFrame, row: int, days: int
 ) -> list[Path]:
     """The real firmware doses the plant, and its history is downloaded every month."""
-    site: dict = bench_site(["turbidity", SETTLED]) | {"limits": {SETTLED: {"high": 90}}}
+    site: Any = bench_site(["turbidity", SETTLED]) | {"limits": {SETTLED: {"high": 90}}}
     site["pumps"][COAGULANT] |= {"max_mg_l": 150, "daily_max_l": 2000}
     site["pumps"][COAGULANT]["curve"] = [[0.002, 0.8], [1, 400]]
     if trim:

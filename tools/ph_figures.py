@@ -12,6 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -123,7 +124,8 @@ class Works:
         return self.within(dosing), doses, alarms
 
     def _bench(self, folder: Path) -> Bench:
-        case, site = self.case, bench_site(["turbidity", "ph", DOSED_PH])
+        case = self.case
+        site: Any = bench_site(["turbidity", "ph", DOSED_PH])
         ml_min = 2 * FLOW_M3_H * _MOST_MG_L / _PH_G_PER_L / 0.06
         site["pumps"][PH_PUMP] = {
             "follow": "ph",

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -160,7 +161,7 @@ class Works:
 
 
 def _bench(case: Case, trial: Trial, trim: bool, tests: Floats) -> Bench:
-    site: dict = bench_site(["turbidity", SETTLED])
+    site: Any = bench_site(["turbidity", SETTLED])
     wanted_g_h = MARGIN * trial.need_mg_l * trial.rows["flow"]
     g_h = np.quantile(wanted_g_h, 0.8) if case.small_pump else 2 * FLOW_M3_H * _MOST_MG_L
     ml_min, first = float(g_h) / _G_PER_L / 0.06, int(np.argmax(tests > 0))

@@ -114,7 +114,7 @@ class Trim(Feature):
             see("trim.high")
         if law.overdose_top:
             see("trim.overdose")
-        if meter.stuck or law.unanswered:
+        if meter.frozen or law.unanswered:
             see("trim.frozen")
         elif meter.too_clear:
             see("trim.doubt")

@@ -10,6 +10,7 @@ from flocboard.control.kept import Kept
 VOLUME = const(12)  # ticks
 _WINDOW = const(8)  # ticks
 _LEAST_MOVE = 0.015  # of the reading: live water moves by more in a volume
+_FROZEN_TICKS = const(36)
 _TOO_CLEAR = 0.5
 _EXCESS_THAT_CALLS = const(18)  # 1.5 volumes at twice the target, or half a volume at four times
 
@@ -37,7 +38,7 @@ class Meter(Kept):
             self.recent, self.still_ticks, self.clear_ticks = [], 0, 0
             return
         self.recent = self.recent[1 - _WINDOW :] + [share]
-        self.still_ticks = min(self.still_ticks + 1, VOLUME)
+        self.still_ticks = min(self.still_ticks + 1, _FROZEN_TICKS)
         if abs(share - self.still_at) > _LEAST_MOVE * share:
             self.still_ticks, self.still_at = 0, share
         self.clear_ticks = min(self.clear_ticks + 1, VOLUME) if share < _TOO_CLEAR else 0
@@ -73,6 +74,11 @@ class Meter(Kept):
     @property
     def stuck(self) -> bool:
         return self.saturated or self.still_ticks >= VOLUME
+
+    @property
+    def frozen(self) -> bool:
+        """Stuck for longer than steady water could explain."""
+        return self.saturated or self.still_ticks >= _FROZEN_TICKS
 
     @property
     def too_clear(self) -> bool:

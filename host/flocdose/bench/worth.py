@@ -50,7 +50,7 @@ def worth(
     bare, generous = (np.clip(k * tests, pump["min_mg_l"], pump["max_mg_l"]) for k in (1, MARGIN))
     fixed_mg_l = fixed_mg_l or float(np.nanmean(generous))
 
-    def by_firmware(name: str, site: dict, jars: np.ndarray, done: float) -> Outcome:
+    def by_firmware(name: str, site: Settings, jars: np.ndarray, done: float) -> Outcome:
         water = Trace.of(trial.rows.assign(**{JAR: jars}))
         run = replay(water, candidate, site, lambda part: progress(done + part / 2), Plant(design))
         return trial.outcome(name, run.columns[SIMULATED_FED], run.columns[SIMULATED_NTU])

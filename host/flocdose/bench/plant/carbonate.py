@@ -3,9 +3,8 @@
 Amounts are in mg/L as CaCO3. The constants are those of pure water at 25 C.
 """
 
+from bisect import bisect
 from dataclasses import dataclass
-
-from scipy.optimize import brentq
 
 from flocboard.chemicals import CARBONATES, PH_CHEMICALS
 from flocboard.ph.carbonate import alkalinity, charge
@@ -26,7 +25,10 @@ class Water:
 
     @property
     def ph(self) -> float:
-        return brentq(lambda ph: alkalinity(ph, self.carbon) - self.alkalinity, -2, 16, xtol=1e-4)
+        def alkalinity_at(thousandths: int) -> float:
+            return alkalinity(thousandths / 1000, self.carbon)
+
+        return bisect(range(14_000), self.alkalinity, key=alkalinity_at) / 1000
 
     def using(self, alkalinity_mg_l: float) -> "Water":
         """After a coagulant that uses this much."""

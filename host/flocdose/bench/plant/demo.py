@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -22,12 +23,13 @@ from flocdose.site import files
 _DAY_S, _ROW_S = 86400, 900
 _TESTED_AGO_S, _REFILL_DAYS = 4 * 3600, 14
 _HUMIC_SPREAD = 0.08  # steadier organics than most, so that the learned curve has something to show
-_CHART = [[10, 14]]  # NTU and mg/L: one usual dose, which is rather low
+_CHART = [[10.0, 14.0]]  # NTU and mg/L: one usual dose, which is rather low
 _RIVER_DAYS = 365  # after which it repeats
 
 
-def demo_site() -> dict:
-    site = bench_site(["turbidity", "ph", "conductivity", SETTLED, DOSED_PH], dose_chart=_CHART)
+def demo_site() -> Settings:
+    inputs = ["turbidity", "ph", "conductivity", SETTLED, DOSED_PH]
+    site: Any = bench_site(inputs, dose_chart=_CHART)
     site["site"]["name"] = "Demo works"
     site["inputs"]["alkalinity"] = {"kind": "lab", "valid_s": 7 * _DAY_S}
     site["pumps"][COAGULANT] |= {"basis": "dry", "tank": {"capacity_l": 1000}}

@@ -46,7 +46,7 @@ def with_trim(settings: Settings, design: Design) -> Settings:
     if "trim" in settings:
         return settings
     section = {"target_ntu": design.target_ntu, "basin_m3": design.basin_m3}
-    bench = files.checked(bench_site([SETTLED]) | {"trim": section, "limits": {}}, "the trim")
+    bench = files.checked({**bench_site([SETTLED]), "trim": section, "limits": {}}, "the trim")
     # Any pin of a simulated board can read a probe.
     used = [spec.get("channel") for spec in (settings["flow"], *settings["inputs"].values())]
     channel = next(f"gpio{n}" for n in count() if f"gpio{n}" not in used)
@@ -56,8 +56,10 @@ def with_trim(settings: Settings, design: Design) -> Settings:
     }
 
 
-def without_trim(settings: Settings) -> dict:
-    return {name: section for name, section in settings.items() if name != "trim"}
+def without_trim(settings: Settings) -> Settings:
+    bare = settings.copy()
+    bare.pop("trim", None)
+    return bare
 
 
 def fitted(design: Design, raw_ntu: Floats, dose_mg_l: Floats) -> Design:
