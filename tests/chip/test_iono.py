@@ -1,11 +1,9 @@
 """The Iono RP's pin map on the emulated RP2040, with its inputs' range ending at 20 mA."""
 
-import struct
-
 import pytest
 from pytest import approx
 
-from flocboard.modbus.rtu import crc16
+from flocboard.modbus.rtu import sealed
 from flocdose.site import editing, guided
 from tools import chip_host, chip_plant
 from tools.chip import Chip, with_files
@@ -42,7 +40,6 @@ def test_it_doses_through_its_terminals_once_its_inputs_are_proved(image_flash):
 
     levels, enable = [], TRANSMIT_WHILE_LOW
     chip.mcu.gpio[enable].add_listener(lambda *_: levels.append(chip.level(enable)))
-    asked = struct.pack(">BBHH", 1, 4, 0, 1)
-    chip.uart_send(0, asked + struct.pack("<H", crc16(asked, len(asked))))
+    chip.uart_send(0, sealed(bytes([1, 4, 0, 0, 0, 1])))  # read input register 0
     chip.run_until(lambda: len(levels) == 2, 2)
     assert (levels, chip.uart_sent[0][:3]) == ([False, True], b"\x01\x04\x02")

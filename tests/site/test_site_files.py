@@ -11,6 +11,7 @@ from flocdose.model.sugeno import Output
 from flocdose.site import boards, files, review
 from flocdose.site.faults import SiteError
 from tests.firmware import plant
+from tools import sample_models
 
 
 @pytest.mark.parametrize("board", boards.names())
@@ -175,6 +176,16 @@ def test_a_new_site_learns_with_no_model_and_watches_the_treated_water(filled):
     assert settings["pumps"]["coagulant"]["follow"] == "learned"
     actions = {name: limit["action"] for name, limit in settings["limits"].items()}
     assert actions == {"settled_turbidity": "stop", "dosed_ph": "call"}
+
+
+def test_init_says_what_a_board_has_no_terminal_for(flocdose, tmp_path):
+    model = sample_models.grid(4)
+    models.save(model, tmp_path / "model.json")
+    init = ["init", "--model", tmp_path / "model.json", "-o"]
+    assert "No analog input" not in flocdose(*init, tmp_path / "pico.toml").out
+    said = flocdose(*init, tmp_path / "iono.toml", "--board", "iono-rp").out
+    assert f"{model.inputs[-1].name}, so it takes lab values" in said and "Modbus" in said
+    assert "settled_turbidity, dosed_ph, so the site has no limit" in said
 
 
 def test_every_blank_and_fault_is_reported_at_once(filled, check):

@@ -20,7 +20,7 @@ _ROUNDING = 1e-9
 class LevelMeter:
     """A pump whose speed follows a PWM duty, directly or through a 4-20 mA converter."""
 
-    def __init__(self, spec: dict, pins: Mapping[int, float]) -> None:
+    def __init__(self, spec: Mapping[str, Any], pins: Mapping[int, float]) -> None:
         self.pin, self.litres = spec["pump_pin"], 0.0
         self._pins = pins
         self._curve = [(0.0, 0.0)] + [(duty, ml_min / 60000) for duty, ml_min in spec["curve"]]
@@ -54,7 +54,7 @@ class LevelMeter:
 class StrokeMeter:
     """A pump that makes one stroke for each pulse."""
 
-    def __init__(self, spec: dict, pins: Mapping[int, float]) -> None:
+    def __init__(self, spec: Mapping[str, Any], pins: Mapping[int, float]) -> None:
         self.pin, self.litres = spec["pump_pin"], 0.0
         self._pins = pins
         top, pulse_ms = spec["strokes_per_minute"], spec["pulse_ms"]

@@ -17,8 +17,13 @@ if TYPE_CHECKING:
 
 def command(
     board: Annotated[
-        str, typer.Option(metavar="NAME", help=f"One of {', '.join(boards.names())}.")
-    ] = RECOMMENDED_BOARD,
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"One of {', '.join(boards.names())}. "
+            f"Default: pico, or with --ask {RECOMMENDED_BOARD}.",
+        ),
+    ] = None,
     out: Annotated[
         Path, typer.Option("--out", "-o", metavar="SITE.toml", help="The file to write.")
     ] = Path("site.toml"),
@@ -50,7 +55,7 @@ def command(
     """Write a commented site file: the plant's wiring, chemical and dose limits."""
     from flocdose.site import template, zones
 
-    board_type = boards.load(board)
+    board_type = boards.load(board or (RECOMMENDED_BOARD if ask or answer else "pico"))
     if out.is_file():
         raise InputError(f"{out} exists, and would be lost. Remove it, or give -o another name.")
     if bool(ask or answer) + bench + bool(model) > 1:
@@ -81,6 +86,8 @@ def _write_blanks(
         choices = replace(choices, output=trained.output.name)
     save(out, template.plant_site(board, inputs, basis, choices))
     print(f'Wrote {out} for the {board.title}. Open it and replace each "{schema.BLANK}".')
+    for caution in template.shortfalls(board, inputs):
+        print(caution)
     print(f"Then: flocdose configure {out}")
 
 

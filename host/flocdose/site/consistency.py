@@ -16,6 +16,7 @@ from flocboard.quantities import (
     quantity_of,
 )
 from flocdose.errors import InputError
+from flocdose.message import flag
 from flocdose.site.faults import fault, known
 
 Faults = Iterator[InputError]
@@ -31,7 +32,10 @@ def faults(settings: Settings) -> Faults:
         yield from _input(name, probe, settings)
     for name, limit in settings["limits"].items():
         if not {"low", "high"} & set(limit) or limit.get("low", -1e9) >= limit.get("high", 1e9):
-            yield fault(f"limits.{name}", "{0} needs low, high, or both with low the smaller.")
+            yield fault(
+                f"limits.{name}",
+                "{0} needs a low or a high limit, and the low must be the smaller.",
+            )
     if COAGULANT not in settings["pumps"]:
         yield fault(f"pumps.{COAGULANT}", "{0} is missing. Every site needs it.")
     for name, spec in settings["pumps"].items():
@@ -55,8 +59,8 @@ def _flow(flow: FlowSpec, settings: Settings) -> Faults:
     if flow["kind"] in ("entered", "fixed") and "run_permissive_pin" not in settings["contacts"]:
         yield fault(
             "flow.kind",
-            "{0} gives no way to know that water has stopped. "
-            "Use a flow meter, or wire contacts.run_permissive_pin.",
+            "{0} gives no way to know that water has stopped. Use a flow meter, or wire {1}.",
+            flag("contacts.run_permissive_pin"),
         )
     if flow["nominal"] > flow.get("at_20ma", flow["nominal"]):
         yield fault("flow.nominal", "{0} is more than the meter's flow at 20 mA. Check both.")
@@ -64,10 +68,10 @@ def _flow(flow: FlowSpec, settings: Settings) -> Faults:
 
 def _trim(trim: TrimSpec, settings: Settings) -> Faults:
     if not _has_probe(SETTLED, settings):
-        template = "{0} needs a turbidimeter on the settled water. Add [inputs.{1}]."
-        yield fault("trim", template, SETTLED)
+        template = "{0} needs a turbidimeter on the settled water. Add {1}."
+        yield fault("trim", template, flag(f"inputs.{SETTLED}"))
     if trim["target_ntu"] >= settings["limits"].get(SETTLED, {}).get("high", 1e9):
-        yield fault("trim.target_ntu", "{0} must be below limits.{1}.high.", SETTLED)
+        yield fault("trim.target_ntu", "{0} must be below {1}.", flag(f"limits.{SETTLED}.high"))
 
 
 def _input(name: str, spec: InputSpec, settings: Settings) -> Faults:
@@ -86,13 +90,14 @@ def _input(name: str, spec: InputSpec, settings: Settings) -> Faults:
     if quantity in QUANTITIES and spec.get("unit") not in (None, QUANTITIES[quantity][0]):
         yield fault(f"{place}.unit", "{0} must be {1}, and its range too.", QUANTITIES[quantity][0])
     if spec.get("low_v", 0) >= spec.get("high_v", 1):
-        yield fault(f"{place}.high_v", "{0} must be above low_v.")
+        yield fault(f"{place}.high_v", "{0} must be above {1}.", flag(f"{place}.low_v"))
     ends = [spec[key] for key in ("at_4ma", "at_20ma", "at_low_v", "at_high_v") if key in spec]
     if ends and ends[0] == ends[1]:
         yield fault(place, "{0} gives the same reading at both ends of its signal. Correct one.")
     low, high = plausible_range(name, spec)
     if low >= high:
-        yield fault(f"{place}.plausible_high", "{0} must be above plausible_low.")
+        lower = flag(f"{place}.plausible_low")
+        yield fault(f"{place}.plausible_high", "{0} must be above {1}.", lower)
     can_compensate = quantity in ("ph", "conductivity") and "temperature" in settings["inputs"]
     if spec.get("compensate") is True and not can_compensate:
         yield fault(
@@ -100,18 +105,16 @@ def _input(name: str, spec: InputSpec, settings: Settings) -> Faults:
             "{0} is for pH or conductivity, and needs [inputs.temperature]. "
             "Add that, or set it to false.",
         )
-    if (
-        name == SETTLED
-        and "trim" not in settings
-        and "high" not in settings["limits"].get(name, ())
-    ):
-        yield fault(place, "{0} has no use. Add [limits.{1}] with high, or [trim].", name)
+    is_watched = "trim" in settings or "high" in settings["limits"].get(name, ())
+    if name == SETTLED and not is_watched:
+        template = "{0} is missing, so nothing watches the settled water. Give it, or add the trim."
+        yield fault(f"limits.{name}.high", template)
 
 
 def _doses(name: str, spec: PumpSpec, settings: Settings) -> Faults:
     place, low, high = f"pumps.{name}", spec["min_mg_l"], spec["max_mg_l"]
     if low >= high:
-        yield fault(f"{place}.max_mg_l", "{0} must be above min_mg_l.")
+        yield fault(f"{place}.max_mg_l", "{0} must be above {1}.", flag(f"{place}.min_mg_l"))
         return
     if name == COAGULANT and low == 0:
         yield fault(f"{place}.min_mg_l", "{0} must be above 0: no water may go undosed.")
@@ -134,8 +137,8 @@ def _followed(name: str, spec: PumpSpec, settings: Settings) -> Faults:
     if only_for != name:
         yield fault(f"{place}.follow", "{0} is {1}, which is for {2} only.", follow, only_for)
     if follow == "learned" and "turbidity" not in settings["inputs"]:
-        template = "{0} is learned, which needs the raw water's [inputs.turbidity]."
-        yield fault(f"{place}.follow", template)
+        template = "{0} needs the raw water's turbidity. Add {1}."
+        yield fault(f"{place}.follow", template, flag("inputs.turbidity"))
     earlier = [pump for pump in PUMPS[: PUMPS.index(name)] if pump in settings["pumps"]]
     if follow == "ratio" and spec["leader"] not in earlier:
         template = "{0} must be another pump of this site, earlier in {1}."
@@ -183,13 +186,13 @@ def _machine(place: str, spec: PumpSpec) -> Faults:
     for contact in ("tank_empty", "pump_fault"):
         if f"{contact}_when" in spec and f"{contact}_pin" not in spec:
             template = "{0} has no use without {1}. Give that, or remove it."
-            yield fault(f"{place}.{contact}_when", template, f"{contact}_pin")
+            yield fault(f"{place}.{contact}_when", template, flag(f"{place}.{contact}_pin"))
     for key in ("duty_4ma", "duty_20ma"):
         if key in spec and spec["drive"] in ("pwm", "strokes"):
             template = "{0} has no use when {1} is {2}. Remove it."
             yield fault(f"{place}.{key}", template, "drive", spec["drive"])
     if spec.get("duty_4ma", 0) + 0.2 > spec.get("duty_20ma", 1):
-        yield fault(f"{place}.duty_20ma", "{0} must be well above duty_4ma.")
+        yield fault(f"{place}.duty_20ma", "{0} must be well above {1}.", flag(f"{place}.duty_4ma"))
     pulse_ms_a_minute = spec.get("pulse_ms", 0) * spec.get("strokes_per_minute", 0)
     if pulse_ms_a_minute > _MOST_PULSE_MS_A_MINUTE and not place.endswith(".standby"):
         yield fault(f"{place}.pulse_ms", "{0} leaves too little gap between strokes. Shorten it.")

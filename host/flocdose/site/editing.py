@@ -6,7 +6,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
-from flocboard.contract.settings import Settings
+from flocboard.contract.settings import FlowSpec, Settings
 from flocboard.quantities import FLOW_UNITS_M3_H
 from flocdose.errors import InputError
 from flocdose.message import Message, command
@@ -39,7 +39,7 @@ def changed(settings: Settings, given: dict[str, Any], source: str) -> Settings:
     return result
 
 
-def with_values(settings: Settings, given: dict[str, Any], source: str) -> dict:
+def with_values(settings: Settings, given: dict[str, Any], source: str) -> Settings:
     """Checked settings with these values. The value "default" removes a setting."""
     result = terminals.named(settings)
     values = {_path(settings, name): value for name, value in given.items()}
@@ -111,7 +111,7 @@ def flow_unit(text: str) -> str | None:
     return next((unit for unit in FLOW_UNITS_M3_H if unit.lower() == spelt), None)
 
 
-def _keep_flows(before: dict, after: dict, given: dict[str, Any]) -> None:
+def _keep_flows(before: FlowSpec, after: dict, given: dict[str, Any]) -> None:
     """A new unit changes how flows are shown, not how much water there is."""
     if unit := flow_unit(str(after.get("unit"))):
         for key in ("nominal", "at_20ma"):

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, cast
 
@@ -40,7 +40,7 @@ from flocdose.units import Units
 LARGEST_BYTES = 256 * 1024
 _DEEPEST = 12  # of brackets, or of dots in a name: the parser's time and memory soar with either
 _LARGEST_INTEGER = 2**63  # as TOML has it
-Rules = Callable[[dict], Iterable[InputError]]
+Rules = Callable[[Settings], Iterable[InputError]]
 
 
 def no_rules(settings: Settings) -> Iterable[InputError]:
@@ -106,7 +106,7 @@ def _of_sane_size(value: Any, depth: int) -> Any:
     return value
 
 
-def parse(text: str, source: str, rules: Rules = no_rules) -> dict:
+def parse(text: str, source: str, rules: Rules = no_rules) -> Settings:
     return checked(parse_toml(text, source), source, text, rules)
 
 
@@ -124,14 +124,14 @@ def checked(given: dict, source: str, text: str = "", rules: Rules = no_rules) -
     given = us_units.converted(given, faults)
     if board := _board(section_at(given, "site"), faults):
         faults += terminals.to_pins(given, board)
-    settings = resolve(given, faults)
-    faults += [*consistency.faults(cast(Settings, settings)), *zones.faults(settings)]
+    settings = cast(Settings, resolve(given, faults))
+    faults += [*consistency.faults(settings), *zones.faults(settings)]
     faults += hardware.faults(settings, board) if board else ()
     probe_bus = _probe_bus(settings, faults)
     refuse((_as_spelt(each, spelt) for each in [*faults, *rules(settings)]), source, text)
     assert board  # or its name was a fault
     if probe_bus:
-        settings.setdefault(DERIVED, {})["probe_bus"] = probe_bus
+        settings.setdefault("derived", {})["probe_bus"] = probe_bus
     hardware.add_derived(settings, board)
     zones.add_offsets(settings)
     panel.add_derived(settings)
@@ -196,7 +196,7 @@ def _tidy(section: dict, path: str, faults: list[InputError]) -> dict:
     return tidied
 
 
-def flatten(settings: Settings) -> dict[str, Any]:
+def flatten(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {
         f"{path}.{key}": value
         for path, section in sections(settings)

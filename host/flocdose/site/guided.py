@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from flocboard.contract.settings import Settings
 from flocboard.quantities import DOSED_PH, SETTLED
 from flocdose.errors import InputError
 from flocdose.message import Message, flag, joined
@@ -41,7 +42,7 @@ _ASKED_BY = {
 }
 
 
-def site_from(answers: Mapping[str, str], language: str = "en", timezone: str = "UTC") -> dict:
+def site_from(answers: Mapping[str, str], language: str = "en", timezone: str = "UTC") -> Settings:
     """Checked settings. Each fault of a SiteError has its question's key as its field."""
     return files.parse(site_text(answers, language, timezone), "")
 

@@ -11,7 +11,7 @@ from flocdose.message import Message
 from flocdose.site import terminals
 from flocdose.site.boards import BoardType
 from flocdose.site.faults import fault, known
-from flocdose.site.schema import DERIVED, RS485_PORTS, section_at
+from flocdose.site.schema import RS485_PORTS, section_at
 from flocdose.site.terminals import Wire
 
 _ADS_RANGE_V = (0.0, 3.3)  # it is supplied at 3.3 V, and no input may exceed its supply
@@ -47,7 +47,7 @@ def add_derived(settings: Settings, board: BoardType) -> None:
     }
     for key, value in derived.items():
         if value:
-            settings.setdefault(DERIVED, {})[key] = value
+            settings.setdefault("derived", {})[key] = value
 
 
 def _terminal_faults(wires: list[Wire], board: BoardType) -> Iterator[InputError]:
@@ -67,7 +67,7 @@ def _terminal_faults(wires: list[Wire], board: BoardType) -> Iterator[InputError
 
 
 def _i2c_faults(settings: Settings, wires: list[Wire], board: BoardType) -> Iterator[InputError]:
-    on_bus = [title for title in ("clock", "panel") if title in settings]
+    on_bus: list[str] = [title for title in ("clock", "panel") if title in settings]
     if terminals.built_in(board, "ads1115"):
         return
     if board.is_ready_made:
@@ -116,7 +116,7 @@ def _uarts(settings: Settings, board: BoardType) -> dict[str, dict]:
     """For each RS-485 port in use, the first free UART that has its pins, or {} if none has."""
     free, chosen = list(board.pins["uarts"]), {}
     for title in RS485_PORTS:
-        port = settings.get(title, {})
+        port = section_at(settings, title)
         if "tx_pin" in port and known(port["tx_pin"], port["rx_pin"]):
             able = [u for u in free if port["tx_pin"] in u["tx"] and port["rx_pin"] in u["rx"]]
             chosen[title] = able[0] if able else {}

@@ -4,7 +4,6 @@ import unicodedata
 
 from flocboard.contract.settings import Settings
 from flocboard.drivers.hd44780 import COLUMNS
-from flocdose.site.schema import DERIVED
 from flocdose.units import Units
 
 DRAWN = "áéíóúñ¿"  # the display's letters 1 to 7, which flocboard.drivers.hd44780 draws
@@ -34,4 +33,4 @@ def add_derived(settings: Settings) -> None:
             zero = units.read(0, unit, unit)
             shown[unit] = [label, round(units.read(1, unit, unit) - zero, 7), round(zero, 7)]
     name = letters(settings["site"]["name"])[:COLUMNS]
-    settings.setdefault(DERIVED, {})["panel"] = {"name": name, "units": shown}
+    settings.setdefault("derived", {})["panel"] = {"name": name, "units": shown}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from flocboard.contract.settings import Settings
+from flocboard.contract.settings import FlowSpec, InputSpec, Settings
 from flocboard.control.chemical import litres_per_gram
 from flocboard.control.flow import nominal_m3_h
 from flocboard.control.pump import Pump, pumps_of
@@ -52,10 +52,11 @@ def feeds(settings: Settings) -> Iterator[Feed]:
             if not known(own["curve"], spec["specific_gravity"], spec["strength_percent"]):
                 continue
             pump = Pump(name, fault_alarm, own, own["curve"])
+            doses = section_at(settings, f"pumps.{chemical}")
             for key in _DOSES:
-                if spec.get(key, 0) > 0:
-                    l_h = spec[key] * m3_h * litres_per_gram(spec)
-                    yield Feed(name, key, spec[key], l_h, pump.capacity_l_h, pump.duty_for(l_h))
+                if (mg_l := doses.get(key, 0)) > 0:
+                    l_h = mg_l * m3_h * litres_per_gram(spec)
+                    yield Feed(name, key, mg_l, l_h, pump.capacity_l_h, pump.duty_for(l_h))
 
 
 def review(settings: Settings, table: bytes | None = None, source: str = "The site") -> list[str]:
@@ -95,7 +96,7 @@ def _limit_faults(settings: Settings) -> Iterator[InputError]:
             )
 
 
-def _is_flat(spec: dict) -> bool:
+def _is_flat(spec: InputSpec) -> bool:
     return spec.get("low_v", 0) == spec.get("high_v", 1)
 
 
@@ -147,7 +148,7 @@ def _basin_faults(settings: Settings) -> Iterator[InputError]:
             yield fault("trim.basin_m3", template, figure(hours, 3))
 
 
-def _pulse_faults(flow: dict) -> Iterator[InputError]:
+def _pulse_faults(flow: FlowSpec) -> Iterator[InputError]:
     if flow["kind"] != "pulses" or not known(flow["litres_per_pulse"]):
         return
     peak_hz = _PEAK_NOMINALS * nominal_m3_h(flow) / 3.6 / flow["litres_per_pulse"]

@@ -1,6 +1,6 @@
 """Every setting, with its bounds and default. Files, forms and the manual all come from this."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from flocboard.chemicals import COAGULANTS, PH_CHEMICALS
@@ -267,7 +267,7 @@ def applies(when: tuple | None, section: dict) -> bool:
     return when is None or section.get(when[0]) in when[1:]
 
 
-def sections(site: dict) -> Iterator[tuple[str, dict]]:
+def sections(site: Mapping[str, Any]) -> Iterator[tuple[str, dict]]:
     """Each section with its dotted path, and without the sections that stand under it."""
     for title, section in _tables(site):
         if title in NAMED:
@@ -278,12 +278,12 @@ def sections(site: dict) -> Iterator[tuple[str, dict]]:
             yield title, section
 
 
-def section_at(site: dict, path: str) -> dict:
+def section_at(site: Mapping[str, Any], path: str) -> dict:
     """The section itself, or an empty one if the site has none there."""
-    for title in path.split("."):
-        site = dict(_tables(site)).get(title, {})
-    return site
+    title, _, below = path.partition(".")
+    section = dict(_tables(site)).get(title, {})
+    return section_at(section, below) if below else section
 
 
-def _tables(section: dict) -> list[tuple[str, dict]]:
+def _tables(section: Mapping[str, Any]) -> list[tuple[str, dict]]:
     return [(key, value) for key, value in section.items() if isinstance(value, dict)]

@@ -1,11 +1,12 @@
 """The commented site file that `flocdose init` writes."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from flocboard.quantities import DOSED_PH, SETTLED, unit_of
+from flocdose.message import Message
 from flocdose.site import meanings, terminals
 from flocdose.site.boards import BoardType
 from flocdose.site.schema import BLANK, FORMAT, SECTIONS, title_of
@@ -121,6 +122,22 @@ def plant(
             sections[f"limits.{name}"] = _LIMITS[name]
     sections["pumps.coagulant"] = _coagulant(board, basis, choices)
     return sections | _options(board, measures)
+
+
+def shortfalls(board: BoardType, inputs: Mapping[str, str]) -> Iterator[str]:
+    """What `plant` does about each instrument for which the board has no analog input left."""
+    sections = plant(board, inputs, None, Choices())
+    names = [name for name in {**inputs, **_LIMITS} if name != "flow"]
+    kinds = {name: sections.get(f"inputs.{name}", {}).get("kind") for name in names}
+    if as_labs := [name for name in names if kinds[name] == "lab"]:
+        yield Message(
+            "No analog input is left for {0}, so it takes lab values.", ", ".join(as_labs)
+        )
+    if left_out := [name for name in names if not kinds[name]]:
+        template = "No analog input is left for {0}, so the site has no limit on it."
+        yield Message(template, ", ".join(left_out))
+    if as_labs or left_out:
+        yield Message("Modbus probes need no analog input: see docs/engineer/probe-bus.md.")
 
 
 def _pins(board: BoardType, *jobs: str) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """Where each of a site's wires lands: a terminal's name for people, and a pin for the firmware."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from flocboard.contract.settings import Settings
 from flocdose.errors import InputError
@@ -35,7 +36,7 @@ class Wire:
         return f"{self.path}.{self.key}"
 
 
-def job_of(path: str, key: str, site: dict) -> str:
+def job_of(path: str, key: str, site: Mapping[str, Any]) -> str:
     """What a terminal must be able to do for that setting."""
     if key == "channel":
         return "current" if section_at(site, path).get("kind") == "current" else "voltage"
@@ -50,7 +51,7 @@ def built_in(board: BoardType, path: str) -> dict[str, int]:
     return board.built_in.get(_BUILT_IN_PART.get(path, ""), {})
 
 
-def wires(site: dict, board: BoardType) -> Iterator[Wire]:
+def wires(site: Mapping[str, Any], board: BoardType) -> Iterator[Wire]:
     for path, section in sections(site):
         for key, value in section.items():
             is_wire = key == "channel" or key.endswith("_pin")
@@ -85,7 +86,7 @@ def _fix(given: dict, path: str, values: dict, board_title: str) -> Iterator[Inp
 
 def named(settings: Settings) -> dict:
     """Checked settings as a person writes them: with names, and less what the board decides."""
-    board, site = boards.load(settings["site"]["board"]), copy.deepcopy(settings)
+    board, site = boards.load(settings["site"]["board"]), copy.deepcopy(dict(settings))
     if not board.is_ready_made:
         return site
     for wire in wires(settings, board):
@@ -98,12 +99,6 @@ def named(settings: Settings) -> dict:
         for key in built_in(board, path):
             section_at(site, path).pop(key, None)
     return site
-
-
-def names(settings: Settings) -> dict[str, str]:
-    """Each wired setting's dotted path, and its terminal's name, such as AI1 or GPIO 16."""
-    found = wires(settings, boards.load(settings["site"]["board"]))
-    return {wire.place: wire.terminal.name for wire in found if wire.terminal}
 
 
 def needing_proof(settings: Settings, board: BoardType) -> list[str]:

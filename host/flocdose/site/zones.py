@@ -10,7 +10,6 @@ from flocboard.contract.settings import Settings
 from flocboard.quantities import EARLIEST_UNIX_S
 from flocdose.errors import InputError
 from flocdose.site.faults import fault, known
-from flocdose.site.schema import DERIVED
 
 LAST_YEAR = 2045
 _WEEK_MIN = 7 * 24 * 60
@@ -31,7 +30,7 @@ def faults(settings: Settings) -> Iterator[InputError]:
 def add_offsets(settings: Settings) -> None:
     name = settings["site"]["timezone"] = _spelt(settings["site"]["timezone"])
     if name != "UTC":
-        settings.setdefault(DERIVED, {})["utc_offsets"] = _offsets(name)
+        settings.setdefault("derived", {})["utc_offsets"] = _offsets(name)
 
 
 @cache
