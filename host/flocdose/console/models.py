@@ -1,6 +1,7 @@
 """The heavy jobs on models and sites. Each runs in the worker, and returns what a page can show."""
 
 import math
+import os
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -70,7 +71,9 @@ def trained(
 
     sheets = [folder / name for name in recipe.sheets]
     tests = []
-    if logs and (rows := exports.stored_rows(logs, "jars")):
+    logged = exports.stored_rows(logs, "jars") if logs else []
+    # A test from before the plant changed what its mg/L are of may be out by a factor of 23.
+    if rows := [row for row in logged if row.get("basis") in (None, recipe.options["basis"])]:
         tests.append(folder / "jar-tests-on-the-board.csv")
         tests[0].write_text(exports.csv_text(rows), encoding="utf-8")
     if not sheets + tests:
@@ -78,15 +81,16 @@ def trained(
     source = Source([*sheets, *tests], reading=ReadOptions(**recipe.reading), **recipe.source)
     training = train(source, Options(**recipe.options), progress)
     files.save(training.model, path := folder / f"{recipe.name}.json")
+    place = f"{folder}{os.sep}"  # which is no concern of the reader's
     said = {
         language: {
             "verdict": [sentence.text(language) for sentence in training.verdict.sentences],
-            "notes": [worded(text, language, LABELS) for text in training.notes],
+            "notes": [worded(text, language, LABELS).replace(place, "") for text in training.notes],
         }
         for language in LANGUAGES
     }
     about = {"said": said, "level": training.verdict.level, "scores": training.verdict.table()}
-    return library.keep(path, about, recipe, training_report(training))
+    return library.keep(path, about, recipe, training_report(training).replace(place, ""))
 
 
 def opened(path: Path, library: Library, _progress: Progress) -> Path:

@@ -64,7 +64,7 @@ def month(console: Console) -> None:
         result = box("inline-row")
         chosen.on_value_change(result.clear)
 
-    hint(_("Each day's hours, water, chemical, dose, turbidity, jar tests and alarms."))
+    hint(_("Each day's hours, water, chemical, dose, readings, jar tests and alarms."))
     redrawn(lambda: console.archive.months, choose)
 
 

@@ -33,6 +33,8 @@ from flocdose.site import files, labels, meanings, schema
 from flocdose.site.faults import SiteError
 from flocdose.site.schema import Setting
 
+# Their meanings list the values as a file spells them, where the field lists them in words.
+_LISTS_ITS_VALUES = ("board", "kind", "follow", "drive", "basis", "channel")
 # By the setting, and the unit in which it is typed.
 _EXAMPLE_PAIRS = {
     ("curve", "mL/min"): "0.1 = 20; 1 = 200",
@@ -145,7 +147,7 @@ class _Editor:
         label += " *" * (setting.default == schema.REQUIRED)
         field: Any
         if options := _options(draft, path, setting):
-            help = "" if key == "board" else _meaning(path, setting, scale)
+            help = "" if key in _LISTS_ITS_VALUES else _meaning(path, setting, scale)
             field = self._form.choice(place, label, options, value, help, len(options) > 30)
             field.props.set_bool("clearable", setting.default is None)
         else:
