@@ -231,3 +231,10 @@ def test_the_unit_and_the_other_numbers_of_a_portals_export(load, refused):
     records = load(content, "temperature=T")
     assert values(records, "temperature")[0] == 10 and records.columns["temperature"] == "T"
     refused("'Raw' holds the readings of 2 series", content, "a=Raw")
+
+
+def test_a_boards_jar_tests_stand_beside_the_joined_rows(saved):
+    water = saved(export("Tag,Stamp,Value", *scans(2, NTU=10, Alum=20)))
+    tests = saved(f"time,dose,turbidity,origin\n{at(5)},30,40,board\n")
+    records = read([water, tests], {"turbidity": "NTU", "dose": ["Alum", "dose"]}, lead="dose")
+    assert records.in_time_order().values.to_numpy().tolist() == [[10, 20], [40, 30], [11, 21]]

@@ -36,6 +36,8 @@ def find_tables(
     """The tables with rows in them. `notes` gains a line for each file or sheet that has none."""
     files = {path: open_sheets(path, options) for path in paths}
     tagged = {s: rows for own in files.values() for s in own if (rows := tag_rows(s, wanted))}
+    if tagged and not any(each.role == "time" for each in wanted):
+        wanted = [*wanted, TIME]  # tags always have times, so any file beside them needs its own
     other_ways = list(_other_ways(wanted, bool(tagged))) if len(paths) > 1 else []
     found = _Found()
     for path, sheets in files.items():
