@@ -24,7 +24,8 @@ class Clock:
     timed by these two, so neither an outage nor a wrong time of day can change a dose.
 
     Asking whether a deadline has come also tells the clock of it. So after a step the clock knows
-    how long nothing can change unless an input does, and a replay can take long steps.
+    how long nothing can change unless an input does, and a replay can take long steps. For that, a
+    step credits `dt_s` to the state that the step before it left.
     """
 
     def __init__(self, lived_s: int = 0, s: int = 0) -> None:

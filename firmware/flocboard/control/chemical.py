@@ -114,6 +114,10 @@ class Chemical(Kept):
             self._clock.wake_in(1 + int((abs(gap) - most) / self._mg_l_per_ms / PERIOD_MS))
         self.running = running
 
+    @property
+    def ramping(self) -> bool:
+        return self.running and self.dose_mg_l != self.target_mg_l
+
     def count(self, dt_ms: int) -> None:
         """Add what the pumps have given since the last step to the total."""
         feed_l_h = 0.0

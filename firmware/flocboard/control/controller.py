@@ -228,7 +228,7 @@ class Controller:
         if self.drawdown and self.pumps[self.drawdown.pump] in chemical.pumps:
             self._draw_down(self.drawdown, chemical, dt_ms)
         chemical.count(dt_ms)
-        if running and chemical.dose_mg_l != chemical.target_mg_l:
+        if chemical.ramping:
             # A ramp is one straight line only while it crosses no other limit on its way.
             most_l_h = max(chemical.wanted_l_h, chemical.target_mg_l * l_h_per_mg_l)
             if len(self.chemicals) > 1 or most_l_h > pump.capacity_l_h or pump.share < 1:

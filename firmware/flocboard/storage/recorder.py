@@ -21,6 +21,7 @@ _COUNTING_SAVE_S = const(60)  # while a timer runs
 _SOONEST_SAVE_S = const(5)
 _MOVED_SAVE_S = const(20)  # once the dose has moved, so that a reboot holds the right one
 _MOVED_SHARE = 0.1
+_SAME_DAY_S = const(2 * 3600)  # how far ahead it looks, to check the date less often
 _FLUSH_S = const(20)
 
 
@@ -93,6 +94,8 @@ class Recorder:
         # Every zone's days begin on a quarter of an hour.
         self._date_s = self._clock.s + RECORD_S - (unix_s or 0) % RECORD_S
         date = None if unix_s is None else days.date_of(settings, unix_s)
+        if unix_s is not None and days.date_of(settings, unix_s + _SAME_DAY_S) == date:
+            self._date_s += _SAME_DAY_S - RECORD_S
         if not day["on_s"] and not any(ml for ml, _ in day["chemicals"].values()):
             day["chemicals"], day["date"] = {}, date
         elif day["date"] is None and not close:

@@ -23,7 +23,6 @@ from flocdose.site import files
 
 FilePath = str | os.PathLike[str]
 LONGEST_S = 400 * 86400  # of one run or outage
-_RAMPING = 0.0003  # of a duty: under a second of the slowest ramp, and over a jar test's fading
 
 
 class Bench:
@@ -85,12 +84,11 @@ class Bench:
         """Let time pass. Returns the litres of coagulant that the pins of its pumps delivered."""
         rig, left_s = self.rig, self._elapse(seconds)
         controller = rig.station.controller
-        pumps = controller.pumps.values() if controller else ()
+        chemicals = controller.chemicals.values() if controller else ()
         drives = {key[1]: drive for key, drive in rig.station.wiring.drives.items()}
         driven = [(meter, drives[meter.pin]) for meter in self._meters.values() if drives]
         before_l = self._coagulant_l()
         while left_s:
-            duties = [pump.duty for pump in pumps]
             if controller and controller.drawdown:  # began at the request, and ends at a step
                 for meter, drive in driven:
                     meter.run(drive, 1)
@@ -101,10 +99,7 @@ class Bench:
                 left_s -= stride_s
                 for meter, drive in driven:
                     meter.run(drive, stride_s)
-                if left_s and any(
-                    abs(pump.duty - duty) > _RAMPING * duty
-                    for pump, duty in zip(pumps, duties, strict=True)
-                ):
+                if left_s and any(chemical.ramping for chemical in chemicals):
                     break  # to follow it second by second
         return self._coagulant_l() - before_l
 

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import nan
 from typing import Any, NamedTuple
@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from flocboard.contract.settings import Settings
-from flocboard.control.chemical import Chemical
 from flocboard.errors import Refused
 from flocboard.quantities import COAGULANT
 from flocboard.requests.jars import add_jar
@@ -175,7 +174,7 @@ class _Stepper:
         clock, signals, chemicals = station.clock, station.signals(), controller.chemicals.values()
         for stride_s in clock.strides(seconds):
             seconds -= stride_s
-            if may_owe and stride_s > 1 and not seconds and not _ramping(chemicals):
+            if may_owe and stride_s > 1 and not seconds and not any(c.ramping for c in chemicals):
                 self._owed_s = stride_s
                 for chemical in chemicals:
                     chemical.count(1000 * stride_s)
@@ -188,10 +187,6 @@ class _Stepper:
                 self._rig.set({})  # so that the chemical flow switches follow
                 self._running, signals = running, station.signals()
                 clock.wake_in(1)
-
-
-def _ramping(chemicals: Iterable[Chemical]) -> bool:
-    return any(each.running and each.dose_mg_l != each.target_mg_l for each in chemicals)
 
 
 class _Recorder:
