@@ -100,6 +100,7 @@ def test_rises_that_help_earn_up_to_twice_the_dose_and_a_notice():
     assert needing(31)(works.fed()) < 2 and works.highest == 2
     assert "trim.high" in works.status()["notices"]
     assert works.reads(needing(18), 16).factor < 1.3 and "trim.high" not in works.alarms
+    assert works.trim["top"] == 1.3
 
 
 def test_max_factor_still_holds():
@@ -239,12 +240,13 @@ def edit(works):
 @pytest.mark.parametrize(
     "do", [mend(34.5), mend(6), flash, edit], ids=["high", "low", "flash", "edit"]
 )
-def test_what_is_undone_leaves_no_trace(do):
-    works, untouched = raised(), raised()
+@pytest.mark.parametrize("need", [19, 27])
+def test_what_is_undone_leaves_no_trace(do, need):
+    works, untouched = (Works().reads(needing(need), 10) for _ in range(2))
     undo = do(works)
-    works.reads(needing(19), 0.25)
+    works.reads(needing(need), 0.25)
     undo()
-    assert works.dose() == approx(untouched.reads(needing(19), 0.25).dose(), rel=0.01)
+    assert works.dose() == approx(untouched.reads(needing(need), 0.25).dose(), rel=0.01)
 
 
 @pytest.mark.parametrize(

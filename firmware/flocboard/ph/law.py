@@ -12,7 +12,7 @@ HOLDING, CHECKING, NO_ANSWER = "holding", "checking", "no_answer"
 
 _NEAR = 0.04  # pH: an error that is left alone, and the least move that counts as an answer
 _UPSET = 0.1  # pH: more than a stuck probe's noise
-_LEAST_CARBON, _FIRST_CARBON, _MOST_CARBON = 2.0, 20.0, 400.0
+_LEAST_CARBON, _FIRST_CARBON, _MOST_CARBON = 2.0, 10.0, 400.0
 _CARBON_STEP = 1.5
 _MOST_UNANSWERED = 6.0  # of alkalinity, or less where that would move any water by twice _NEAR
 _RETRY_S = const(3600)

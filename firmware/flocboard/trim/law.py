@@ -44,11 +44,16 @@ _CHANGED = 1.09  # a level that differs by this much is better or worse
 _RECOVERY = 1.0017  # of an overdose's ceiling, in a tick
 
 
+def _rung_for(factor: float) -> int:
+    return len([rung for rung in _RUNGS[:-1] if rung < factor])
+
+
 class TrimLaw(Kept):
     KEPT = (
         "asked",
         "received",
         "rung",
+        "unused_ticks",
         "overdose_top",
         "trial",
         "trial_ticks",
@@ -68,6 +73,7 @@ class TrimLaw(Kept):
         self.asked: float | None = None  # until the meter has seen water that the trim dosed
         self.received = [1.0] * _LAGS  # the factor that the water in the basin got, oldest last
         self.rung = 0
+        self.unused_ticks = 0  # for which a lower rung would have done
         self.overdose_top: float | None = None
         self.trial: str | None = None  # RAISING, LOWERING or CONFIRMING
         self.trial_ticks = 0  # since the last one began
@@ -114,8 +120,7 @@ class TrimLaw(Kept):
 
     def start_at(self, factor: float) -> None:
         """Carry on from a factor that was reached without the rungs."""
-        self.asked = factor
-        self.rung = len([rung for rung in _RUNGS[:-1] if rung < factor])
+        self.asked, self.rung = factor, _rung_for(factor)
 
     def rescale(self, ratio: float) -> None:
         """The learned dose has been multiplied by this, for the same water."""
@@ -132,6 +137,7 @@ class TrimLaw(Kept):
         """
         meter = self.meter
         self._count_tick()
+        self._shed_rungs()
         if fed is None:
             self.wait_ticks = min(self.wait_ticks + 3, VOLUME)
         else:
@@ -199,9 +205,15 @@ class TrimLaw(Kept):
 
     def _ask_less(self, factor: float, part_of_the_way: float) -> None:
         asked = self.asked or 1.0
-        asked = self.asked = asked - max(asked - max(factor, self._least), 0) * part_of_the_way
-        if self.rung and asked < _RUNGS[self.rung - 1] and not self.overdose_top:
-            self.rung -= 1
+        self.asked = asked - max(asked - max(factor, self._least), 0) * part_of_the_way
+
+    def _shed_rungs(self) -> None:
+        """Those that go unused. Not at once, as a jar test that made them so may be mended."""
+        needed = _rung_for(self.factor)
+        unused = needed < self.rung and not (self.trial or self.overdose_top)
+        self.unused_ticks = self.unused_ticks + 1 if unused else 0
+        if self.unused_ticks >= _RECENT_TICKS:
+            self.rung = needed
 
     def _consider_step(self, share: float) -> None:
         poor = _POOR if self.rung < _UNEARNED_RUNG else _NEARLY_BAD
