@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 
 from flocdose.records import read
+from flocdose.site import files
 from tools import recipe_records, write_docs
 
 DOCS = write_docs.DOCS
+SAMPLE = Path(__file__).with_name("stored") / "0.2.0"
 PAGES = [*DOCS.parent.glob("*.md"), *DOCS.rglob("*.md")]
 RIVER = {"temperature": "Water Temperature", "ph": "pH", "turbidity": "Turbidity"}
 RIVER |= {"conductivity": "Conductivity", "do": "Dissolved Oxygen (mg/L)"}
@@ -55,18 +57,32 @@ def test_each_recipe_ends_with_a_dosing_board(flocdose, plant, data, tmp_path, t
     assert all(pump["source"] == "model" and pump["duty"] for pump in status["pumps"].values())
 
 
-def test_commissioning_and_then_changing_the_model(flocdose, plant, tmp_path):
-    plant(blank=True, speed=2000, water={"flow": 80})
-    flocdose("demo", "--out", "demo")
-    history = Path("demo/simulated-history.csv").read_text()
-    Path("records.csv").write_text(history.replace("time", "date"))
+def commission(flocdose):
     for command in commands(text_of("engineer/commissioning.md")):
-        if command[0] not in ("install", "selftest", "calibrate"):  # these need a real board
-            flocdose(*command)
         if command[0] == "init":
+            flocdose(*command)
             site = Path("site.toml")
             site.write_text(re.sub(r'= "\?"(.*Such as (.*))', r"= \2\1", site.read_text()))
-    Path("records.csv").write_text(history)
+        elif command[0] not in ("install", "selftest", "calibrate"):  # these need a real board
+            flocdose(*command)
+
+
+def test_commissioning_a_plant_with_no_records(flocdose, plant):
+    plant(blank=True, speed=2000, water={"flow": 80})
+    commission(flocdose)
+    flocdose("jar", 24)
+    status = json.loads(flocdose("status", "--json").out)
+    assert status["model"] is None and status["duty"] > 0
+    assert status["pumps"]["coagulant"]["jar_mg_l"] == pytest.approx(24)
+
+
+def test_changing_the_model(flocdose, plant):
+    plant(speed=2000, settings=files.load(SAMPLE / "site.toml"))
+    Path("site.toml").write_bytes((SAMPLE / "site.toml").read_bytes())
+    Path("model.json").write_bytes((SAMPLE / "model.json").read_bytes())
+    flocdose("demo", "--out", "demo")
+    Path("records.csv").write_text(Path("demo/simulated-history.csv").read_text())
+    flocdose("flash", "model.json")
     flocdose("jar", 24)
     first = json.loads(flocdose("status", "--json").out)
     change = text_of("operator/operating.md").partition("## Changing")[2].partition("## Logs")[0]
