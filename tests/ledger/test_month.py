@@ -273,3 +273,16 @@ def test_each_input_and_limit_is_reported_with_its_excursions(flocdose, tmp_path
     spots = list(csv.DictReader((tmp_path / "may.csv").read_text().splitlines()))[:8]
     assert [spot["filtered"] for spot in spots[1:5]] == ["0.5", "0.1", "", ""]
     assert [spot["plant"] for spot in spots[3:]] == ["running", *["stopped"] * 3, "unknown"]
+
+
+def test_correcting_a_wrong_clock_moves_the_records_to_their_true_days(tmp_path):
+    works = Works(tmp_path, "2044-05-01")
+    works.run(6 * HOUR)
+    works.request("time", time=works.start_s + works.seconds + 365 * DAY + 5 * HOUR)
+    works.request("jar", dose_mg_l=20)
+    works.run(2 * DAY)
+    works.set_clock()
+    works.run(DAY)
+    month = month_of(works.backup())
+    assert [day.amounts.running_s / HOUR for day in month.days] == approx([24, 24, 24, 6], abs=0.1)
+    assert [len(day.jar_tests) for day in month.days] == [1, 0, 0, 0]

@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 from itertools import groupby
 
+from flocboard.contract.settings import Settings
 from flocboard.storage import days
 from flocdose.jobs.backups import Backup
 from flocdose.logbook import logs
@@ -33,7 +34,18 @@ def logged_parts(backup: Backup) -> list[Row]:
     rows = logs.timed_rows(backup, "days") + open_part(backup)
     # A power cut can make the board log a part again, and the later row is the whole one.
     latest = (row for _, (*_, row) in groupby(rows, lambda row: row.get("part")))
-    return [row | {"date": _date(row.get("date"))} for row in latest]
+    dated = (_redated(row, backup.settings) for row in latest)
+    return [row | {"date": _date(row.get("date"))} for row in dated]
+
+
+def _redated(row: Row, settings: Settings | None) -> Row:
+    """A part that a wrong clock filed under another date, and whose true time is now known."""
+    whole = all(type(row.get(key)) is int for key in ("time", "on_s", "date"))
+    if not (settings and whole and 0 < row["on_s"] <= row["uptime_s"]):
+        return row
+    end_s, on_s = row["time"], row["on_s"]
+    first, last = (days.date_of(settings, at_s) for at_s in (end_s - on_s, end_s))
+    return row if first <= row["date"] <= last else row | {"date": first, "estimated": 1}
 
 
 def open_part(backup: Backup) -> list[Row]:

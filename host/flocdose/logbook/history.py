@@ -89,20 +89,20 @@ class History:
             earlier_boots = _earlier_boots(db, new)
             db.executemany(
                 "INSERT INTO logs (key, log, file, boot, time, row) VALUES (?, ?, ?, ?, ?, ?) "
-                "ON CONFLICT (key) DO UPDATE SET time = excluded.time, row = excluded.row",
+                "ON CONFLICT (key) DO UPDATE "
+                "SET boot = excluded.boot, time = excluded.time, row = excluded.row",
                 (
                     (key, log, file, row["boot"] + earlier_boots, time, json.dumps(row))
                     for key, log, file, time, row in new
                 ),
             )
-            timed = (each for each in new if each.log == "history" and each.time)
-            _add_readings(db, (each.row | {"time": each.time} for each in timed))
+            _add_readings(db, (each.row for each in new if each.log == "history" and each.time))
 
     def extend(self, backup: Backup, start_s: float = 0, end_s: float = math.inf) -> Backup:
         """The backup with every row that is kept, but of its long `history` only this span."""
         with self._transaction() as db:
             found = db.execute(
-                "SELECT log, file, boot, time, row FROM logs WHERE log != 'history' "
+                "SELECT log, file, boot, row FROM logs WHERE log != 'history' "
                 "OR coalesce(time, 0) BETWEEN ? AND ? ORDER BY log, id",
                 (start_s, end_s),
             ).fetchall()
@@ -111,7 +111,7 @@ class History:
         for _, group in groupby(found, itemgetter(0)):
             rows = list(group)
             files[rows[0][1]] = logs.log_file(
-                json.loads(row) | {"time": time, "boot": boot} for _, _, boot, time, row in rows
+                json.loads(row) | {"boot": boot} for _, _, boot, row in rows
             )
         return replace(backup, files=files, state={**backup.state, "boots": boots})
 
@@ -155,15 +155,18 @@ def _logged(backup: Backup, with_open_day: bool) -> Iterator[_Logged]:
             # A part of a day is logged again after a power cut or a restore.
             same = (row.get("date"), row.get("part")) if log == "days" else (file, number, row)
             key = hashlib.blake2b(repr(same).encode(), digest_size=12).digest()
-            yield _Logged(key, log, file, logs.time_of(row, booted_s), row)
+            timed = logs.on_time(row, booted_s)
+            yield _Logged(key, log, file, timed["time"], timed)
 
 
 def _is_news(db: sqlite3.Connection, logged: _Logged) -> bool:
-    """Whether a row is new, has only now got its time, or counts more of its day than before."""
+    """Whether a row is new, has only now got its true time, or counts more of its day than before."""
     kept = db.execute("SELECT time, row FROM logs WHERE key = ?", (logged.key,)).fetchone()
-    if not kept or (logged.time and not kept[0]):
+    if not kept:
         return True
-    return logged.log == "days" and _on_s(logged.row) > _on_s(json.loads(kept[1]))
+    if logged.log == "days" and (more_s := _on_s(logged.row) - _on_s(json.loads(kept[1]))):
+        return more_s > 0
+    return bool(logged.time and abs(logged.time - (kept[0] or 0)) > _GAP_S)
 
 
 def _on_s(day: Row) -> float:

@@ -14,6 +14,7 @@ Row = dict[str, Any]
 
 _EVENTS = ("changes", "events")  # apart on the board, so that alarms never push a change out
 _SAME_SAMPLE_S = 600  # within which a jar test that has no id replaces another
+_WRONG_CLOCK_S = 3600  # more than a clock drifts
 _LATEST_S = 1e10  # no stamp is larger
 _LARGEST = 1e15  # nor is any reading or total
 
@@ -49,13 +50,11 @@ def timed_rows(backup: Backup, log: str, since_unix_s: float = 0) -> list[Row]:
 
     The events include people's changes. The jar tests are those that stand, as last corrected.
     """
-    rows = [line.row for name in _parts(log) for line in lines(backup, name) if line.row]
+    booted_s = boot_times(backup)
+    found = (line.row for name in _parts(log) for line in lines(backup, name))
+    rows = [on_time(row, booted_s) for row in found if row]
     if log == "events":
         rows.sort(key=lambda row: (row["boot"], row["uptime_s"], row.get("event") != "boot"))
-    if not all(row["time"] for row in rows):
-        booted_s = boot_times(backup)
-        for row in rows:
-            row["time"] = time_of(row, booted_s)
     if log == "jars":
         rows = _standing(rows)
     # A row of unknown time is wanted if it comes after one that is too old.
@@ -69,15 +68,19 @@ def timed_rows(backup: Backup, log: str, since_unix_s: float = 0) -> list[Row]:
 
 
 def boot_times(backup: Backup) -> dict[int, int]:
-    """When each boot began, of those in which the board learned the time."""
-    rows = (line.row for line in lines(backup))
-    return {row["boot"]: row["time"] - row["uptime_s"] for row in rows if row and row["time"]}
+    """When each boot began, by the last time that the board was given in it."""
+    rows = [line.row for line in lines(backup) if line.row and line.row["time"]]
+    rows.sort(key=lambda row: (row["uptime_s"], row.get("event") == "time set"))
+    return {row["boot"]: row["time"] - row["uptime_s"] for row in rows}
 
 
-def time_of(row: Row, booted_s: dict[int, int]) -> int | None:
-    if not row["time"] and row["boot"] in booted_s:
-        return booted_s[row["boot"]] + row["uptime_s"]
-    return row["time"]
+def on_time(row: Row, booted_s: dict[int, int]) -> Row:
+    """With its true time, if the board had none, or had a wrong one that was then corrected."""
+    if row["boot"] not in booted_s:
+        return row
+    true_s = booted_s[row["boot"]] + row["uptime_s"]
+    near = row["time"] and abs(true_s - row["time"]) < _WRONG_CLOCK_S
+    return row if near else row | {"time": true_s}
 
 
 def damaged_lines(backup: Backup, log: str) -> int:
