@@ -48,7 +48,7 @@ def test_a_month_equals_the_pin_across_a_power_cut_and_daylight_saving(flocdose,
     with works.port() as port:
         said = flocdose("report", "--port", port, "--month", "2044-03", "-o", tmp_path / "days.csv")
     assert "simulated" in said.out
-    days = dict(list(rows_of((tmp_path / "days.csv").read_text()).items())[8:14])
+    days = dict(list(rows_of((tmp_path / "days.csv").read_text()).items())[1:7])
     assert list(days) == [f"2044-03-{day:02}" for day in range(9, 15)]
     litres = column(days, "coagulant_l")
     assert sum(litres) == approx(sum(delivered), rel=0.001)
