@@ -4,6 +4,9 @@ import time
 from pathlib import Path
 
 PATIENCE_S = 90
+# To the first run's questions.
+ANSWERS = {"flow": "50", "flow_top": "120", "turbidity": "15", "turbidity_top": "1000"}
+ANSWERS |= {"dose": "20", "pump_top": "12", "travel": "90", "strokes": "180"}
 
 
 def until(condition):

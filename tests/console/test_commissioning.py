@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 from flocdose.jobs import changes
 from flocdose.jobs.confirming import confirmed
 from flocdose.link.client import connect
-from flocdose.link.updating import read_settings
-from flocdose.site import files
-from tests.console.acts import choose, connected, download, go, tap, until, upload
+from flocdose.link.updating import read_settings, update
+from flocdose.site import files, guided, terminals
+from tests.console.acts import ANSWERS, choose, connected, download, go, tap, until, upload
 
 pytestmark = pytest.mark.browser
 
@@ -54,6 +54,25 @@ def test_the_first_run_ends_in_shadow_with_a_wiring_sheet_and_no_model(plant):
     tap(page, "Retrain")
     expect(page.get_by_text("no jar tests yet")).to_be_visible()
     assert board.status()["model"] is None
+
+
+def test_a_ready_made_boards_input_is_proved_and_a_silent_probe_on_its_bus_is_named(plant):
+    board, page = plant("/commissioning", speed=20, blank=True)
+    board.rig.board.has_ideal_inputs = False
+    site = terminals.named(guided.site_from(ANSWERS))
+    site["inputs"]["ph"] = {"kind": "modbus", "address": 3, "device": "renke-rs-ph"}
+    with connect(board.url) as client:
+        update(client, files.checked(site | {"probe_bus": {}}, "the test"))
+    board.request("water", turbidity=500)
+    tap(page, "Calibrate: Turbidity: 4-20 mA input")
+    page.get_by_label("The current").fill("12")
+    tap(page, "Save")
+    expect(page.get_by_text("is proved on AI")).to_be_visible()
+    assert "turbidity" not in board.status()["unproven"]
+    board.request("water", ph=None)
+    tap(page, "See what answers on the probe bus")
+    expect(page.get_by_role("row", name="pH")).to_contain_text("3")
+    expect(page.get_by_text("Some of these need attention.")).to_be_visible()
 
 
 def test_the_form_keeps_typing_through_anothers_change_and_forgets_what_was_undone(plant):

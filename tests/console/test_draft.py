@@ -6,9 +6,7 @@ from flocdose.bench.plant.demo import demo_site
 from flocdose.console.draft import Draft
 from flocdose.errors import InputError
 from flocdose.site import boards, guided
-
-ANSWERS = {"flow": "50", "flow_top": "120", "turbidity": "15", "turbidity_top": "1000"}
-ANSWERS |= {"dose": "20", "pump_top": "12", "travel": "90", "strokes": "180"}
+from tests.console.acts import ANSWERS
 
 
 def scale(draft, path, key):

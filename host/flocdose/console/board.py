@@ -14,7 +14,7 @@ from typing import Any, cast
 
 from flocboard.contract.status import Status
 from flocdose.errors import InputError, LinkError
-from flocdose.link.client import Client, computer_time, connect
+from flocdose.link.client import Client, connect
 from flocdose.link.ports import find_port
 from flocdose.message import Message
 from flocdose.progress import Progress
@@ -106,10 +106,11 @@ class Board:
                 time.monotonic() >= self._offered_s + OFFER_TIME_S and not self._uploading.locked()
             ):
                 self._offered_s = time.monotonic()
-                self._ask(self._client, "hello", {"time": computer_time()})
+                self._client.offer_time()
             self._ask(self._client, "status", {})
         except (LinkError, InputError) as error:
             self.problem = str(error)
+            self._close()
         except Exception:  # the alarms depend on this thread, so nothing may end it
             _log.exception("The board's status could not be used")
             self._close()
