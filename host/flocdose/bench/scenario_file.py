@@ -1,6 +1,7 @@
 """What a scenario file may say. docs/engineer/bench.md describes it."""
 
 import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,11 +10,13 @@ from pydantic import Field, ValidationError, model_validator
 from flocboard.contract.settings import Settings
 from flocdose.errors import InputError
 from flocdose.site import files
+from flocdose.site.schema import SECTIONS
 from flocdose.strict import Strict, first_fault
 
 SHIPPED = Path(__file__).with_name("scenarios")
 LONGEST_S = 400 * 86400
 _UNITS_S = {"s": 1, "min": 60, "h": 3600, "day": 86400, "days": 86400}
+_TIME_SETTINGS = {row[0] for rows in SECTIONS.values() for row in rows if row[0].endswith("_s")}
 
 Time = str | int
 Condition = Literal["dead", "frozen", "above", "normal", "open", "closed"]
@@ -97,17 +100,26 @@ def load(path: Path) -> Scenario:
 
 
 def seconds(time: Time, settings: Settings) -> int:
-    """A sum such as "10 min + hold_s". A name is the longest of the site's settings so named."""
+    """A sum such as "10 min + hold_s". A name is the longest of the site's settings so named, or 0."""
     total = 0.0
     for term in str(time).lower().split("+"):
         amount = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*(s|min|h|days?)?\s*", term)
-        named = [v for k, v in files.flatten(settings).items() if k.endswith(f".{term.strip()}")]
-        if not amount and not (named and term.strip().endswith("_s")):
+        named = list(_values_named(term.strip(), settings))
+        if not amount and term.strip() not in _TIME_SETTINGS:
             raise InputError(f'{time!r} is not a time. Give one such as "90 s" or "2 h + hold_s".')
-        total += float(amount[1]) * _UNITS_S[amount[2] or "s"] if amount else max(named)
+        total += float(amount[1]) * _UNITS_S[amount[2] or "s"] if amount else max(named, default=0)
     if total > LONGEST_S:
         raise InputError(f"{time!r} is over the limit of {LONGEST_S // 86400} days.")
     return round(total)
+
+
+def _values_named(name: str, table: Mapping[str, Any]) -> Iterator[Any]:
+    """At any depth, so that a device's preset counts too."""
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _values_named(name, value)
+        elif key == name:
+            yield value
 
 
 def occurrences(item: Repeating, first: Time, settings: Settings) -> range:
