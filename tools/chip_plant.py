@@ -107,12 +107,17 @@ def full_table(seed: int = 0) -> bytes:
     return compile_models([dose_model(sample_models.grid(3, seed=seed)), *estimates]).data
 
 
-def stored(settings: Settings, table: bytes, mode: str = "auto") -> dict[str, bytes]:
+def stored(settings: Settings, table: bytes, mode: str = "auto", jar_tests: int = 0) -> dict[str, bytes]:
     """The files of a board that was configured, flashed and put in that mode."""
     with tempfile.TemporaryDirectory() as folder:
-        with Rig(Path(folder)).connect() as client:
+        rig = Rig(Path(folder))
+        with rig.connect() as client:
             update(client, settings, table)
             client.request("mode", mode=mode)
+            for number in range(jar_tests):
+                rig.set({"turbidity": 20 + 7 * (number % 9)})
+                rig.run(3600)
+                client.request("jar", dose_mg_l=27 + number % 9, sure=True)
         return {f"/state/{path.name}": path.read_bytes() for path in Path(folder).iterdir()}
 
 

@@ -32,7 +32,7 @@ def test_from_a_new_board_to_the_pump(blank_flash, tmp_path):
     models.save(MODEL, model)
     with WiredChip(blank_flash, settings) as chip:
         chip.put({"main.py": b"print('an earlier program')"})
-        chip.command("install", kill_when=lambda: b"/main_loop.mpy:" in chip.flash)
+        chip.command("install", kill_when=lambda: b"/main_loop.mpy  " in chip.flash)
         said = chip.succeeds("install")
         assert "kept there as /main-" in said and "no settings" in said
         assert (chip.duty(PUMP), chip.level(HEALTHY)) == (0, False)

@@ -7,6 +7,7 @@ from pathlib import Path
 import mpy_cross
 
 from flocdose.errors import InputError
+from flocdose.installer.shrinking import shrunk
 from flocdose.message import Message
 from flocdose.paths import FIRMWARE_PACKAGE
 
@@ -25,12 +26,13 @@ def sources() -> list[Path]:
     return sorted(set(FIRMWARE_PACKAGE.rglob("*.py")) - types_only)
 
 
-def compile_module(source: Path, architecture: str) -> bytes:
+def compile_module(source: Path, architecture: str, text: str | None = None) -> bytes:
     """One module as a .mpy file, without line numbers, which would take 4 KB of the heap."""
     with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder) / "module.mpy"
+        given, output = Path(folder) / "module.py", Path(folder) / "module.mpy"
+        given.write_bytes(source.read_bytes() if text is None else text.encode())
         compiler = mpy_cross.run(
-            *(f"-march={architecture}", "-O3", "-s", source.name, "-o", output, source),
+            *(f"-march={architecture}", "-O3", "-s", source.name, "-o", output, given),
             stderr=subprocess.PIPE,
             text=True,
         )
@@ -43,9 +45,10 @@ def compile_module(source: Path, architecture: str) -> bytes:
 def compile_firmware(architecture: str) -> dict[str, bytes]:
     """The firmware's modules, by each file's path."""
     files = {}
-    for source in sources():
+    texts = {source: source.read_text(encoding="utf-8") for source in sources()}
+    for source, text in shrunk(texts).items():
         path = source.relative_to(FIRMWARE_PACKAGE.parent).with_suffix(".mpy")
-        files[path.as_posix()] = compile_module(source, architecture)
+        files[path.as_posix()] = compile_module(source, architecture, text)
     return files
 
 

@@ -16,6 +16,7 @@ from flocdose.progress import Progress
 BUILDS = "/flocdose"
 MAIN = "/main.py"
 _PART = f"{BUILDS}/part"
+_LINE_BYTES = 48
 _ARCHIVE = "modules"
 _TRIAL = "import gc\ngc.threshold(8000)\nimport flocboard.chip.loop"  # collecting as a boot does
 _HEADING = "# Written by `flocdose install`.\n"
@@ -26,22 +27,24 @@ def layout(package: dict[str, bytes]) -> tuple[str, dict[str, bytes]]:
     build = sha256(repr(package).encode()).hexdigest()[:8]
     folder = f"{BUILDS}/{build}"
     modules = {name.removeprefix(FIRMWARE_PACKAGE.name): data for name, data in package.items()}
-    main = _HEADING + _mounting(folder) + FIRMWARE_MAIN.read_text(encoding="utf-8")
+    main = _HEADING + _mounting(folder, len(modules)) + FIRMWARE_MAIN.read_text(encoding="utf-8")
     return folder, {f"{folder}/{_ARCHIVE}": _archive(modules), MAIN: main.encode()}
 
 
 def _archive(modules: dict[str, bytes]) -> bytes:
-    offsets = accumulate(map(len, modules.values()), initial=0)
-    index = "".join(f" {name}:{offset}" for name, offset in zip(modules, offsets, strict=False))
-    return f"{index} \n".encode() + b"".join(modules.values())
-
-
-def _mounting(folder: str) -> str:
-    """The code that lets the board import that build."""
-    return FIRMWARE_MAIN.with_name("archive.py").read_text(encoding="utf-8") + (
-        f"mount('{folder}/{_ARCHIVE}', '{folder}/{FIRMWARE_PACKAGE.name}')\n"
-        f"import sys\nsys.path.insert(0, '{folder}')\n"
+    """In the form that firmware/archive.py reads."""
+    offsets = accumulate(map(len, modules.values()), initial=_LINE_BYTES * len(modules))
+    lines = (
+        f"{name:{_LINE_BYTES - 8}}{offset:7}\n"
+        for name, offset in zip(modules, offsets, strict=False)
     )
+    return "".join(sorted(lines)).encode() + b"".join(modules.values())
+
+
+def _mounting(folder: str, count: int) -> str:
+    """The code that lets the board import that build."""
+    code = FIRMWARE_MAIN.with_name("archive.py").read_text(encoding="utf-8")
+    return f"{code}mount('{folder}/{_ARCHIVE}', {count}, {_LINE_BYTES})\n"
 
 
 def copy(repl: Repl, package: dict[str, bytes], progress: Progress) -> str | None:
@@ -63,7 +66,7 @@ def copy(repl: Repl, package: dict[str, bytes], progress: Progress) -> str | Non
                 )
             if path == MAIN:
                 # A build that this MicroPython cannot load shows up while the old one still stands.
-                repl.run(_mounting(folder) + _TRIAL)
+                repl.run(_mounting(folder, len(package)) + _TRIAL)
                 kept = _keep_other_main(repl)
             repl.run(f"os.rename({_PART!r}, {path!r})")
         done += len(data)
