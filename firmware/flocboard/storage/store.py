@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from flocboard.storage.folder import Folder
 
 SLOTS = ("state-0.json", "state-1.json")
+_LARGEST = ("alarms", "inputs", "features", "meanings", "day")  # of the state's records
 STAGED = "new-"
 MAINTENANCE = "maintenance"  # as a reason for stopping
 NAMED_BY_CONTENT = ("settings-", "table-", "tests-")
@@ -57,15 +58,26 @@ def seal(state: "Mapping[str, Any]") -> bytes:
 
 
 def _sealed_pieces(state: "Mapping[str, Any]") -> list[bytes]:
-    """A piece for each key, since a small heap may have no room for the text in one."""
-    pieces: list[bytes] = []
+    """In pieces, since a small heap may have no room for the text in one."""
+    pieces = [b""]
+    _add_json(pieces, "", state)
     crc = 0
-    for key in state:
-        mark = "," if pieces else "{"
-        pieces.append(f'{mark}"{key}":{json.dumps(state[key])}'.encode())
-        crc = crc32(pieces[-1], crc)
-    crc = crc32(b"}", crc)
-    return [f"{crc:08x} ".encode()] + pieces + [b"}"]
+    for piece in pieces:
+        crc = crc32(piece, crc)
+    pieces[0] = f"{crc:08x} ".encode()
+    return pieces
+
+
+def _add_json(pieces: list[bytes], before: str, record: "Mapping[str, Any]") -> None:
+    """A piece for each key of a record that is not empty. The largest are split in their turn."""
+    mark = before + "{"
+    for key, value in record.items():
+        name, mark = f"{mark}{json.dumps(key)}:", ","
+        if value and not before and key in _LARGEST:
+            _add_json(pieces, name, value)
+        else:
+            pieces.append((name + json.dumps(value)).encode())
+    pieces.append(b"}")
 
 
 def unseal(data: bytes) -> dict:
