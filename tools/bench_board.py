@@ -1,70 +1,43 @@
 """The main loop's time and the heap on an emulated RP2040, and the flash wear on littlefs.
 
-Run `python -m tools.bench_board [SITE]...`, with --least-heap to search for the smallest heap that
-will do. Each boot of the emulator takes a minute or two. The figures are the same on any computer.
+Run `python -m tools.bench_board [SITE]...`. With --heap-kb it shows whether that much heap will do.
+Each site takes a few minutes. The figures are the same on any computer.
 """
 
 import argparse
 
-from flocdose.errors import LinkError
-from flocdose.site import heap
+from flocboard.learning.keeping import MOST_TESTS
 from tools import chip_images, chip_probe, unix_port
 from tools import chip_plant as plant
-from tools.chip import ChipError, blank_flash
+from tools.chip import blank_flash, with_image
 
-SITES = {
-    "three": (plant.three_probes, plant.small_table),
-    "three-large": (plant.three_probes, plant.large_table),
-    "trimmed": (plant.trimmed, plant.small_table),
-    "everything": (plant.everything, plant.small_table),
-    "everything-large": (plant.everything, plant.full_table),
-    "complete": (plant.complete, plant.small_table),
-}
+SITES = {"three": plant.three_probes, "trimmed": plant.trimmed, "complete": plant.complete}
 FLASH_KIB = {"Pico": 1408, "Pico W": 848}
 _WEAR_DAYS = 4
 _RATED_ERASES = 100_000
 
 
-def fits(blank: bytes, name: str, kilobytes: int) -> bool:
-    """Whether the site boots in this much heap, and takes a model, a jar test and settings."""
-    site, table = SITES[name]
-    staged, limit = plant.staged_files(site(), table(1)), chip_probe.heap_limit(kilobytes)
-    try:
-        plant.change_everything(plant.commissioned(blank, site(), table(0), limit, staged), staged)
-    except (ChipError, LinkError):
-        return False
-    return True
-
-
-def least_heap_kb(blank: bytes, name: str) -> int:
-    """In steps of 5 KB from the estimate that `configure --check` makes."""
-    site, table = SITES[name]
-    kilobytes = heap.needed_kb(site(), table(0)) // 5 * 5
-    if fits(blank, name, kilobytes):
-        while fits(blank, name, kilobytes - 5):
-            kilobytes -= 5
-        return kilobytes
-    return next(more for more in range(kilobytes + 5, 245, 5) if fits(blank, name, more))
-
-
-def report_passes(blank: bytes, name: str) -> None:
-    site, table = SITES[name]
-    chip = plant.commissioned(blank, site(), table(0), chip_probe.TIMER)
-    step_ms = chip_probe.longest_pass_ms(chip)
+def report(flash: bytes, name: str, heap_kb: int | None, jar_tests: int) -> None:
+    """It ends in an error if the heap is too small for the site, or for a change."""
+    site, table = SITES[name](), plant.small_table
+    staged, limit = plant.staged_files(site, table(1)), heap_kb and chip_probe.heap_limit(heap_kb)
+    prelude = (limit or "") + chip_probe.TIMER
+    chip = plant.commissioned(flash, site, table(0), prelude, staged, jar_tests)
     client = chip.connect()
-    chip.run(1.5)
+    chip.run(0.2)
+    step_ms = chip_probe.longest_pass_ms(chip)
     request_ms = chip_probe.longest_pass_ms(chip, client.status)
-    print(
-        f"{name}: the longest pass takes {step_ms:.1f} ms, or {request_ms:.0f} with a status "
-        f"request. {chip_probe.heap_in_use(chip) / 1000:.0f} KB of heap are in use between steps.",
-        flush=True,
-    )
+    print(f"{name}: the longest pass takes {step_ms:.0f} ms, or {request_ms:.0f} with a status.")
+    if not heap_kb:
+        print(f"{chip_probe.heap_in_use(chip) / 1000:.0f} KB of heap are in use.", flush=True)
+    waits_s = chip_probe.watch_watchdog(chip)
+    plant.change_everything(chip, staged)
+    print(f"It took a model, a jar test and settings. The watchdog waited {max(waits_s):.1f} s.")
 
 
 def flash_wear() -> None:
     for name in ("three", "complete"):
-        site, table = SITES[name]
-        files = plant.installed() | plant.stored(site(), table(0))
+        files = plant.installed() | plant.stored(SITES[name](), plant.small_table())
         for board, flash_kib in FLASH_KIB.items():
             found = unix_port.with_full_logs(files, flash_kib, _WEAR_DAYS)
             erases = found["erases"] * 365 / _WEAR_DAYS
@@ -81,16 +54,18 @@ def flash_wear() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="*", metavar="SITE", help=", ".join([*SITES, "wear"]))
-    parser.add_argument("--least-heap", action="store_true")
+    parser.add_argument("--files", action="store_true", help="on stock MicroPython, not the image")
+    parser.add_argument("--heap-kb", type=int)
+    parser.add_argument("--jar-tests", type=int, default=MOST_TESTS, help="that the board holds")
     given = parser.parse_args()
-    blank = blank_flash(chip_images.stock())
+    flash = blank_flash(chip_images.stock())
+    if not given.files:
+        flash = with_image(flash, chip_images.frozen())
     for name in given.sites or [*SITES, "wear"]:
         if name == "wear":
             flash_wear()
-        elif given.least_heap:
-            print(f"{name}: the least heap is {least_heap_kb(blank, name)} KB", flush=True)
         else:
-            report_passes(blank, name)
+            report(flash, name, given.heap_kb, given.jar_tests)
 
 
 if __name__ == "__main__":

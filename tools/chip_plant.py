@@ -36,7 +36,7 @@ _TRIM_AND_CLOCK: dict = {"trim": {"target_ntu": 2, "basin_m3": 50}, "clock": {}}
 _QUICK = {"settle_s": 0, "coagulant.ramp_s": 10, "alarm_delay_s": 5}
 
 
-def three_probes() -> dict:
+def three_probes() -> Settings:
     """Three probes on the chip's own ADC, a fixed flow and a run permissive."""
     changes: dict[str, Any] = {"flow.kind": "fixed", "sda_pin": "default", "scl_pin": "default"}
     changes |= {
@@ -47,9 +47,9 @@ def three_probes() -> dict:
     return editing.changed(bench_site(_PROBES), changes | _QUICK, "the three-probe site")
 
 
-def everything() -> dict:
+def everything() -> Settings:
     """Three pumps, an ADS1115, the chip's ADC, lab values, limits and Modbus."""
-    site = bench_site([*_PROBES, "dosed_ph", "settled_turbidity", "temperature"], modbus=True)
+    site: Any = bench_site([*_PROBES, "dosed_ph", "settled_turbidity", "temperature"], modbus=True)
     small = {key: site["pumps"]["coagulant"][key] for key in ("drive", "pwm_hz", "curve")}
     small |= {"min_mg_l": 0, "max_mg_l": 20, "specific_gravity": 1.2, "strength_percent": 25}
     site["pumps"]["flocculant"] = small | {"follow": "ratio", "ratio": 0.05, "pump_pin": 18}
@@ -60,15 +60,16 @@ def everything() -> dict:
     return editing.changed(site, changes | _QUICK, "the full site")
 
 
-def trimmed() -> dict:
+def trimmed() -> Settings:
     """Three probes and settled turbidity on an ADS1115, with the trim and the battery clock."""
-    site = bench_site([*_PROBES, "settled_turbidity"]) | _TRIM_AND_CLOCK
+    site = {**bench_site([*_PROBES, "settled_turbidity"]), **_TRIM_AND_CLOCK}
     return editing.changed(files.checked(site, "the trimmed site"), _QUICK, "the trimmed site")
 
 
-def complete() -> dict:
+def complete() -> Settings:
     """Everything, with the trim, pH control, a Modbus probe, clock, panel, standby and tank."""
-    site, pin = everything() | _TRIM_AND_CLOCK, boards.load("pico").suggested
+    site: Any = {**everything(), **_TRIM_AND_CLOCK}
+    pin = boards.load("pico").suggested
     site["panel"] = {f"{button}_pin": pin[button] for button in _BUTTONS}
     site["contacts"]["call_pin"], site["probe_bus"] = 7, {"tx_pin": 28, "rx_pin": 17}
     for name in ("conductivity", "temperature"):
@@ -91,23 +92,9 @@ def small_table(seed: int = 0) -> bytes:
     return compile_models([dose_model(sample_models.grid(3, seed=seed))]).data
 
 
-@cache
-def large_table(seed: int = 0) -> bytes:
-    """One dose of 1,331 rules, on the three probes."""
-    return compile_models([dose_model(sample_models.grid(3, 11, seed=seed))]).data
-
-
-@cache
-def full_table(seed: int = 0) -> bytes:
-    """A 27-rule dose, and soft sensors that fill the table: one of them has 729 rules."""
-    estimates = [
-        sample_models.grid(6, name="bod5", seed=seed),
-        sample_models.clusters(4, 60, name="do"),
-    ]
-    return compile_models([dose_model(sample_models.grid(3, seed=seed)), *estimates]).data
-
-
-def stored(settings: Settings, table: bytes, mode: str = "auto", jar_tests: int = 0) -> dict[str, bytes]:
+def stored(
+    settings: Settings, table: bytes, mode: str = "auto", jar_tests: int = 0
+) -> dict[str, bytes]:
     """The files of a board that was configured, flashed and put in that mode."""
     with tempfile.TemporaryDirectory() as folder:
         rig = Rig(Path(folder))
@@ -156,10 +143,19 @@ def firmware_files(flash: bytes, prelude: str = "") -> dict[str, bytes]:
 
 
 def commissioned(
-    flash: bytes, settings: Settings, table: bytes, prelude: str = "", extra: dict | None = None
+    flash: bytes,
+    settings: Settings,
+    table: bytes,
+    prelude: str = "",
+    extra: dict | None = None,
+    jar_tests: int = 0,
 ) -> "WiredChip":
     """A chip that has booted into Auto. The prelude runs before the firmware is imported."""
-    held = firmware_files(flash, prelude) | stored(settings, table) | (extra or {})
+    held = (
+        firmware_files(flash, prelude)
+        | stored(settings, table, jar_tests=jar_tests)
+        | (extra or {})
+    )
     chip = WiredChip(with_files(flash, held), settings)
     chip.run_until(lambda: chip.resets or (chip.duty(PUMP) and chip.level(HEALTHY)), 15)
     if chip.resets:
@@ -175,6 +171,8 @@ class WiredChip(Chip):
     def __init__(self, flash: bytes, settings: Settings) -> None:
         super().__init__(flash)
         self.settings, self.water = settings, dict(WATER)
+        panel: Any = settings.get("panel")
+        self._button_pins = {button: panel[f"{button}_pin"] for button in _BUTTONS if panel}
         self.bus, self.ads = Bus(self.mcu, 0, 1), Ads1115(lambda: self.time_s)
         self.bus.devices |= {0x48: self.ads, **i2c.devices(settings, lambda: self.time_s)}
         self._second_ads = self.bus.devices[0x49] = Ads1115(lambda: self.time_s)
@@ -191,7 +189,7 @@ class WiredChip(Chip):
             names = ("up", "down") if button == "yes" else (button,)
             for closed, seconds in ((True, held_ms(button) / 1000 + 0.05), (False, 0.15)):
                 for name in names:
-                    self.set_pin(self.settings["panel"][f"{name}_pin"], not closed)
+                    self.set_pin(self._button_pins[name], not closed)
                 self.run(seconds)
 
     def lines(self) -> list[str]:
@@ -200,8 +198,8 @@ class WiredChip(Chip):
     def pour(self, **changes: Any) -> None:
         """Give each probe and contact the signal of this water."""
         self.water |= changes
-        for button in _BUTTONS if "panel" in self.settings else ():
-            self.set_pin(self.settings["panel"][f"{button}_pin"], True)
+        for pin in self._button_pins.values():
+            self.set_pin(pin, True)
         for name, (key, channel) in sources(self.settings).items():
             signal = instrument(self.settings, name)(self.water) or 0.0
             if key[0] == "adc":

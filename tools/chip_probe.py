@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tools.chip_plant import WiredChip
 
 _ASK_PIN = 22
+_HEAP = re.compile(rb"heap (\d+)\s")
 _WATCHDOG_LOAD = 4  # the register's offset
 
 # A pass is all that the main loop does from one sleep to the next.
@@ -32,13 +33,12 @@ def heap_limit(kilobytes: int) -> str:
 
 
 def longest_pass_ms(chip: WiredChip, meanwhile: Callable[[], object] | None = None) -> float:
-    """During that call, or else over five steps on water that changes at each. It needs TIMER."""
-    chip.run(1.5)
+    """During that call, or else over three steps on water that changes at each. It needs TIMER."""
     start = len(chip.usb.transcript)
     if meanwhile:
         meanwhile()
         chip.run(0.05)
-    for n in () if meanwhile else range(5):
+    for n in () if meanwhile else range(3):
         chip.pour(turbidity=41 + n, temperature=18 + n / 10)
         chip.run(1)
     return max(map(int, re.findall(rb"pass (\d+)\s", chip.usb.transcript[start:]))) / 1000
@@ -61,10 +61,9 @@ def watch_watchdog(chip: WiredChip) -> list[float]:
 
 
 def heap_in_use(chip: WiredChip) -> int:
-    """After the next step and a collection. It needs TIMER."""
-    chip.run(1.5)
+    """After a collection. It needs TIMER."""
     start = len(chip.usb.transcript)
     chip.set_pin(_ASK_PIN, True)
-    chip.run(0.1)
+    chip.run_until(lambda: _HEAP.search(chip.usb.transcript, start))
     chip.set_pin(_ASK_PIN, False)
-    return int(re.findall(rb"heap (\d+)\s", chip.usb.transcript[start:])[0])
+    return int(_HEAP.findall(chip.usb.transcript, start)[0])

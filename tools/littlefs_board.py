@@ -65,7 +65,7 @@ class Probe:
 
 class Board:
     platform, simulated, reset_by_watchdog = "unix", True, False
-    in_image = False
+    in_image, has_ideal_inputs = False, True
 
     def __init__(self, flash: Flash) -> None:
         flash.mount()
@@ -87,6 +87,9 @@ class Board:
     def free_heap(self) -> int:
         gc.collect()
         return gc.mem_free()  # type: ignore[attr-defined]
+
+    def can_drive(self, pin: int) -> bool:
+        return True
 
     def open(self, key: tuple) -> "Device | Probe":
         return Probe() if key[0] == "probe_uart" else Device(self, key)

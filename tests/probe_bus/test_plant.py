@@ -103,6 +103,23 @@ def test_long_steps_and_the_real_loop_agree_on_when_a_flow_meter_is_lost():
         assert not plant.controller.flow.ok and not lost(plant)
 
 
+@pytest.mark.parametrize("dead", [["turbidity"], ["ph", "temperature"], ["turbidity", "flow"]])
+def test_devices_that_return_during_a_long_run_are_heard_at_once(dead):
+    plant = Plant(ON_BUS)
+    water = dict(plant.water)
+    plant.after(600, **dict.fromkeys(dead)).set(water)
+    plant.run(1)
+    waited_s, steps = 0, plant.steps(3600)
+    while lost(plant) or not plant.controller.flow.ok:
+        waited_s += next(steps)
+    assert waited_s <= 4
+
+
+def test_a_day_of_a_dead_device_is_run_in_long_steps():
+    plant = Plant(ON_BUS).after(60, turbidity=None)
+    assert len(list(plant.steps(86400))) < 8640
+
+
 @pytest.mark.parametrize(
     ("changes", "said"),
     [

@@ -14,6 +14,9 @@ from flocboard.main_loop import MainLoop, Restart
 from flocboard.requests.link import Link
 
 _WATCHDOG_MS = const(5000)
+# Garbage may fill a third of what is free. With room to spare, only the collection after each step
+# is then needed, and the rest of the heap stays in one piece.
+_COLLECT_SHARE = const(3)
 # Passes fall on a grid of this pitch, however long each takes. It is out of step with 50 and 60 Hz
 # and their harmonics, so hum averages out of a second's samples.
 _GRID_MS = const(23)
@@ -46,6 +49,8 @@ def _control(main: MainLoop) -> None:
     usb = Usb()
     main.start()
     main.links.append(Link(station, usb))
+    gc.collect()
+    gc.threshold(gc.mem_free() // _COLLECT_SHARE)
     while True:
         if main.poll():
             watchdog.feed()

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _BUSY_IDLE_MS = const(10)
 _MOST_REGISTERS = const(16)
+_NEVER_READ = (None, 0)
 
 
 class ProbeBus(Feature):
@@ -55,9 +56,11 @@ class ProbeBus(Feature):
         for name, field in self._fields.items():
             if name in self._news:
                 self.readings[name] = (self._news.pop(name), clock.s + field["lost_s"])
+            elif self._master.asked_all:
+                clock.has_come(self.readings.get(name, _NEVER_READ)[1])
             else:
-                clock.wake_in(1)  # it may lapse, or come back, with no change in the water
-            reading, lapses_s = self.readings.get(name, (None, 0))
+                clock.wake_in(1)  # it may be heard when its turn comes
+            reading, lapses_s = self.readings.get(name, _NEVER_READ)
             signals[name] = reading if clock.s < lapses_s else None
 
     def probes(self, request: "Request") -> dict[str, dict]:

@@ -35,6 +35,7 @@ class Master:
         self.answers: list[Answer] = [None] * len(requests)  # the latest to each request
         self.fresh: list[int] = []  # requests with a new entry in `answers`. The caller clears it
         self.noisy: set[int] = set()  # silent addresses, after whose request came stray bytes
+        self.asked_all = False  # the last round left out nothing that might have been answered
         self.guest: list[int] | None = None  # a request from outside the plan, for a spare moment
         self.guest_answer: Answer = None
 
@@ -64,6 +65,7 @@ class Master:
 
     def _queue_round(self) -> None:
         """Every device that answers, and only one silent one, so that none is kept waiting."""
+        self.asked_all = len(self._missed) <= 1
         silent = [self._requests[number][0] for number in self._missed]
         for number, request in enumerate(self._requests):
             if request[0] not in silent:
@@ -92,12 +94,13 @@ class Master:
     def _take(self, number: int, answer: "Answer", believed: bool) -> None:
         if number in self._missed:
             self._missed.remove(number)
-            self._round_ms = self._ticks_ms()
+            self._round_ms, self.asked_all = self._ticks_ms(), False
         if believed:
             self.answers[number] = answer
             self.fresh.append(number)
 
     def _miss(self, number: int) -> None:
+        self.asked_all = self.asked_all and number in self._missed
         self._missed = [other for other in self._missed if other != number] + [number]
         address = self._requests[number][0]
         self.noisy.discard(address)

@@ -83,7 +83,7 @@ def _check_installable(client: Client) -> None:
         meant = boards.load(settings["site"]["board"])
         board = boards.connected(meant, client.hello.get("machine")) or meant
         # An earlier release had no name for a board with PSRAM, but its free heap shows it.
-        free_kb = client.status().get("free_heap", 0) // 1000
+        free_kb = (client.status().get("free_heap") or 0) // 1000
         board = replace(board, heap_kb=max(board.heap_kb, free_kb))
         try:
             heap.check(settings, read_table(client), board, in_image=False)

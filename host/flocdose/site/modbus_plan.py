@@ -27,7 +27,7 @@ _REGISTER_KEYS = (
 
 def inputs(settings: Settings) -> dict[str, dict]:
     """The sections of the inputs that are on the probe bus, and of the flow meter if it is."""
-    every = settings["inputs"] | {"flow": settings["flow"]}
+    every: dict[str, Any] = {**settings["inputs"], "flow": settings["flow"]}
     return {name: spec for name, spec in every.items() if spec["kind"] == "modbus"}
 
 
