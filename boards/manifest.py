@@ -5,6 +5,15 @@ For an ARM chip build with `flocdose image`, which also aligns the frozen machin
 """
 # ruff: noqa: F821
 
+from pathlib import Path
+
+firmware = Path("../firmware")
+# A module that imports `typing` at its top is only for the type checker.
+modules = [
+    path.relative_to(firmware).as_posix()
+    for path in sorted(firmware.glob("flocboard/**/*.py"))
+    if b"\nfrom typing " not in path.read_bytes()
+]
+
 include("$(PORT_DIR)/boards/manifest.py")
-package("flocboard", base_path="../firmware", opt=3)
-module("main.py", base_path="../firmware", opt=3)
+freeze(str(firmware), ["main.py", *modules], opt=3)

@@ -80,6 +80,8 @@ class Chip:
         self.in_raw_repl = False
         self.mcu.watchdog.on_watchdog_trigger = lambda: self._reset(by_watchdog=True)
         self.mcu.leave_reset()
+        # Nothing uses the PIO blocks, and polling them takes an eighth of the emulator's time.
+        self._pio, self.mcu.pio = self.mcu.pio, []
 
     def __enter__(self) -> Self:
         return self
@@ -98,6 +100,7 @@ class Chip:
         return self.clock.nanos / 1e9
 
     def _reset(self, by_watchdog: bool) -> None:
+        self.mcu.pio = self._pio
         self.mcu.enter_reset(from_watchdog=by_watchdog)
         # A reset disarms the real watchdog. rp2040py leaves it counting.
         self.mcu.watchdog.write_uint32(0, 0)
@@ -107,6 +110,7 @@ class Chip:
         self.in_raw_repl = False
         self.resets += 1
         self.mcu.leave_reset()
+        self.mcu.pio = []
 
     def power_cycle(self) -> None:
         self._reset(by_watchdog=False)

@@ -101,6 +101,9 @@ def stored(
         with rig.connect() as client:
             update(client, settings, table)
             client.request("mode", mode=mode)
+            for name, spec in settings["inputs"].items():
+                if spec["kind"] == "lab":
+                    client.request("value", name=name, value=WATER[name])
             for number in range(jar_tests):
                 rig.set({"turbidity": 20 + 7 * (number % 9)})
                 rig.run(3600)
@@ -160,10 +163,6 @@ def commissioned(
     chip.run_until(lambda: chip.resets or (chip.duty(PUMP) and chip.level(HEALTHY)), 15)
     if chip.resets:
         raise ChipError(chip.usb.transcript.decode())
-    if labs := [name for name, spec in settings["inputs"].items() if spec["kind"] == "lab"]:
-        client = chip.connect()
-        for name in labs:
-            client.request("value", name=name, value=WATER[name])
     return chip
 
 

@@ -47,3 +47,4 @@ def test_from_a_new_board_to_the_pump(blank_flash, tmp_path):
         chip.run(4)
         assert chip.duty(PUMP) == approx(expected_duty(250, 6.5, 800), rel=0.01)
         assert chip.level(HEALTHY)
+        chip.succeeds("jar", 20, "--yes")

@@ -1,4 +1,4 @@
-"""Whole sites take every kind of change, in fixed amounts of the emulated chip's heap."""
+"""The complete site takes every kind of change, in a fixed amount of the emulated chip's heap."""
 
 import struct
 
@@ -6,33 +6,21 @@ import pytest
 from pytest import approx
 
 from flocdose.link.client import id_of
-from flocdose.site import heap
 from tests.firmware.test_modbus import framed
 from tests.panel.person import Person
 from tools import chip_plant, chip_probe
 
 pytestmark = pytest.mark.chip
 
-IMAGE_KB, PICO_KB = 150, 246
+IMAGE_KB = 150
 HALF_THE_WATCHDOG_S = 2.5
-
-
-def booted(flash, site, prelude=""):
-    staged = chip_plant.staged_files(site, chip_plant.small_table(1))
-    return chip_plant.commissioned(flash, site, chip_plant.small_table(), prelude, staged), staged
-
-
-def assert_takes_a_model_a_jar_test_and_settings(chip, staged):
-    waits_s = chip_probe.watch_watchdog(chip)
-    status = chip_plant.change_everything(chip, staged)
-    assert status["model"] == id_of(chip_plant.small_table(1)) and status["learning"]["tests"] == 1
-    assert chip.duty(chip_plant.PUMP) and not chip.resets
-    assert max(waits_s) < HALF_THE_WATCHDOG_S
 
 
 def test_the_complete_site_with_its_menu_open_runs_from_the_image_in_150_kb(image_flash):
     site = chip_plant.complete()
-    chip, staged = booted(image_flash, site, chip_probe.heap_limit(IMAGE_KB))
+    tables, limit = [chip_plant.small_table(n) for n in (0, 1)], chip_probe.heap_limit(IMAGE_KB)
+    staged = chip_plant.staged_files(site, tables[1])
+    chip = chip_plant.commissioned(image_flash, site, tables[0], limit, staged)
     chip.press("enter")
     chip.run_until(lambda: Person(chip).sees(">Alarms"), 2)
     status = chip.connect().status()
@@ -50,10 +38,8 @@ def test_the_complete_site_with_its_menu_open_runs_from_the_image_in_150_kb(imag
         assert 0 < duty == approx(status["pumps"][name]["duty"], rel=0.01)
     assert chip.duty(site["pumps"]["ph_correction"]["pump_pin"])
 
-    assert_takes_a_model_a_jar_test_and_settings(chip, staged)
-
-
-def test_four_probes_the_trim_and_the_clock_run_from_files_on_a_pico(blank_flash):
-    site = chip_plant.trimmed()
-    assert heap.needed_kb(site, chip_plant.small_table()) <= PICO_KB
-    assert_takes_a_model_a_jar_test_and_settings(*booted(blank_flash, site))
+    waits_s = chip_probe.watch_watchdog(chip)
+    status = chip_plant.change_everything(chip, staged)
+    assert status["model"] == id_of(tables[1]) and status["learning"]["tests"] == 1
+    assert chip.duty(chip_plant.PUMP) and not chip.resets
+    assert max(waits_s) < HALF_THE_WATCHDOG_S

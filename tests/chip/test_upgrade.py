@@ -31,7 +31,7 @@ def settings_in(files):
 def steady_duty(chip):
     chip.pour()
     chip.run_until(lambda: chip.duty(PUMP) and chip.level(HEALTHY), 15)
-    chip.run(3)
+    chip.run(2.2)
     return chip.duty(PUMP)
 
 

@@ -1,5 +1,6 @@
 """What the installer compiles, and the boards that it will put it on."""
 
+import re
 from importlib.metadata import version
 
 import pytest
@@ -8,6 +9,7 @@ from packaging.version import Version
 from flocboard import features
 from flocdose.errors import InputError
 from flocdose.installer import build
+from flocdose.installer.shrinking import shrunk
 from flocdose.site import boards, heap
 from tools import chip_plant
 
@@ -25,6 +27,19 @@ def test_the_compiler_is_one_whose_risc_v_code_is_right():
     assert Version(version("mpy-cross")) >= Version("1.26.1")
 
 
+def test_private_names_are_shortened_and_those_that_could_meet_stay_apart():
+    base = "class Base:\n def __init__(self): self._one = 1\n def one(self): return self._one\n"
+    child = "class Child(Base):\n def two(self): self._two = 2; return self._two\n"
+    other = "TYPE_CHECKING = False\nif TYPE_CHECKING: import none\n_three, _kept = 3, 4\n"
+    other += "found = f'{_three}', globals()['_kept']\n"
+    texts, space = shrunk(dict(enumerate((base, child, other)))).values(), {}
+    for text in texts:
+        exec(text, space)
+    both = space["Child"]()
+    assert (both.two(), both.one(), space["found"]) == (2, 1, ("3", 4))
+    assert not re.search("_one|_two|_three|TYPE", "".join(texts))
+
+
 @pytest.mark.parametrize("name", ["pico-2", "pico-2-w", "esp32-psram", "esp32-s3-psram", "norvi-x"])
 def test_a_large_board_takes_any_site_on_stock_micropython(name):
     site = chip_plant.complete()
@@ -34,7 +49,7 @@ def test_a_large_board_takes_any_site_on_stock_micropython(name):
 
 def test_a_pico_takes_a_small_site_from_files_and_a_large_one_only_from_an_image():
     pico, table = boards.load("pico"), chip_plant.small_table()
-    assert "Stock MicroPython" in heap.check(chip_plant.trimmed(), table, pico, in_image=False)
+    assert "Stock MicroPython" in heap.check(chip_plant.three_probes(), table, pico, in_image=False)
     for in_image in (None, True):
         said = heap.check(chip_plant.complete(), table, pico, in_image)
         assert "needs an image, from `flocdose image --board pico`" in said

@@ -12,7 +12,6 @@ from flocdose.message import Message
 from flocdose.paths import FIRMWARE_PACKAGE
 
 LEAST_RELEASE = (1, 24, 1)  # before it, an RP2 frees the RS-485 bus while the last byte is leaving
-_TYPES_ONLY = ("contract/settings", "contract/state", "contract/status", "drivers/interface")
 # By their number in bits 10 to 13 of sys.implementation._mpy.
 _ARCHITECTURES = {
     **{4: "armv6m", 5: "armv7m", 6: "armv7em", 7: "armv7emsp", 8: "armv7emdp"},
@@ -21,9 +20,9 @@ _ARCHITECTURES = {
 
 
 def sources() -> list[Path]:
-    """The modules that go on a board."""
-    types_only = {FIRMWARE_PACKAGE / f"{name}.py" for name in _TYPES_ONLY}
-    return sorted(set(FIRMWARE_PACKAGE.rglob("*.py")) - types_only)
+    """The modules that go on a board. One that imports `typing` is only for the type checker."""
+    every = sorted(FIRMWARE_PACKAGE.rglob("*.py"))
+    return [path for path in every if b"\nfrom typing " not in path.read_bytes()]
 
 
 def compile_module(source: Path, architecture: str, text: str | None = None) -> bytes:

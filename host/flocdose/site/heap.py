@@ -12,19 +12,29 @@ from flocdose.message import Message, command
 from flocdose.site import boards
 
 CHANGE_KB = 35  # free between steps, for a change of model or settings
-_DATA_KB = 80  # with one pump, and neither inputs nor a table
-_INPUT_KB, _PUMP_KB, _FEATURE_DATA_KB = 2.5, 4, 3
-_CORE_CODE_KB = 65
-_FEATURE_CODE_KB = {"clock": 0, "modbus": 3, "panel": 10, "standby": 1, "tank": 0, "trim": 3}
+_INPUT_KB, _PUMP_KB = 2.5, 4
+# Each is (from files, from an image). The core has one pump, and all the jar tests that it keeps.
+_CORE_KB = (227, 106)
+_FEATURE_KB = {
+    "clock": (4, 2),
+    "learning": (0, 0),  # it is counted in the core
+    "loop_proof": (4, 2),
+    "modbus": (13, 4),
+    "panel": (24, 8),
+    "ph": (8, 5),
+    "probe_bus": (8, 4),
+    "standby": (3, 3),
+    "tank": (4, 3),
+    "trim": (17, 8),
+}
 
 
 def needed_kb(settings: Settings, table: bytes | None, in_image: bool = False) -> int:
     """The heap in which a board runs this site, and can still take a new model and settings."""
-    wanted = features.wanted(settings)
-    data_kb = _DATA_KB + _FEATURE_DATA_KB * len(wanted) + len(table or b"") / 1000
-    data_kb += _INPUT_KB * len(settings["inputs"]) + _PUMP_KB * (len(settings["pumps"]) - 1)
-    code_kb = _CORE_CODE_KB + sum(_FEATURE_CODE_KB.get(name, 5) for name in wanted)
-    return math.ceil(data_kb if in_image else data_kb + code_kb)
+    parts = [_CORE_KB, *(_FEATURE_KB[name] for name in features.wanted(settings))]
+    own_kb = _INPUT_KB * len(settings["inputs"]) + _PUMP_KB * (len(settings["pumps"]) - 1)
+    tables_kb = 2 * len(table or b"") / 1000  # a swap holds the old one and the new
+    return math.ceil(sum(part[in_image] for part in parts) + own_kb + tables_kb)
 
 
 def check(
