@@ -11,7 +11,7 @@ CALL = 17
 
 
 def outcomes(said):
-    lines = (line.partition(":")[0].split("  ") for line in said.splitlines())
+    lines = (line.rpartition(": ")[0].split("  ") for line in said.splitlines())
     return {line[1]: line[0] for line in lines if len(line) == 2}
 
 
@@ -30,7 +30,9 @@ def times_high(chip, pin):
 
 
 def test_a_new_board_passes_and_drives_no_pin(image_flash, tmp_path):
-    chip = WiredChip(with_files(image_flash, chip_plant.firmware_files(image_flash)), chip_plant.three_probes())
+    chip = WiredChip(
+        with_files(image_flash, chip_plant.firmware_files(image_flash)), chip_plant.three_probes()
+    )
     pulses = [times_high(chip, pin) for pin in range(2, 23)]
     said = chip.succeeds("selftest", "--yes", "-o", tmp_path / "report.txt")
     checks = ["kernel", "flash", "heap", "loop", "I2C", "watchdog"]
@@ -42,7 +44,9 @@ def test_a_new_board_passes_and_drives_no_pin(image_flash, tmp_path):
 
 def test_a_wired_board_fails_for_its_one_short_and_its_pump_never_runs(image_flash, tmp_path):
     site = chip_plant.three_probes()
-    files = chip_plant.firmware_files(image_flash) | chip_plant.stored(site, chip_plant.small_table(), "off")
+    files = chip_plant.firmware_files(image_flash) | chip_plant.stored(
+        site, chip_plant.small_table(), "off"
+    )
     chip = WiredChip(with_files(image_flash, files), site)
     for pin in (PUMP, HEALTHY, HEARTBEAT):  # the emulator's pads do not read their own level
         chip.join(pin, pin)
@@ -50,7 +54,7 @@ def test_a_wired_board_fails_for_its_one_short_and_its_pump_never_runs(image_fla
     done = chip.command("selftest", "--yes", "-o", tmp_path / "report.txt")
     found = outcomes(done.stdout)
     assert done.returncode == 1, done.stdout
-    assert [name for name in found if found[name] == "FAIL"] == ["output call"], done.stdout
+    assert [name for name in found if found[name] == "FAIL"] == ["Call relay"], done.stdout
     assert f"GPIO {CALL} is stuck" in done.stdout and "GPIO 13 is closed" in done.stdout
-    assert found["probe ph"] == found["output coagulant"] == found["watchdog"] == "PASS"
+    assert found["Raw pH"] == found["Coagulant: Pump's output"] == found["watchdog"] == "PASS"
     assert 0 < sum(pulses) < 0.001

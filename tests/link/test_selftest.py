@@ -38,6 +38,6 @@ def test_probes_and_contacts_go_by_their_terminals_and_the_probe_bus_is_asked(
     port = sim(settings=site, water={"flow": None, "turbidity": 40, "ph": 7.2}).url
     flocdose("mode", "off", "--yes", "--port", port)
     said = flocdose("selftest", "--port", port, "-o", tmp_path / "report.txt", status=1).out
-    for line in ("FAIL  probe flow: AI1 has no signal", "AI2 reads 40", "DI1 is closed"):
+    for line in ("FAIL  Flow: AI1 has no signal", "AI2 reads 40", "DI1 is closed"):
         assert line in said
-    assert "PASS  probe ph: address 3 reads 7.2" in said
+    assert "PASS  Raw pH: address 3 reads 7.2" in said

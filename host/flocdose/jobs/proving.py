@@ -25,7 +25,7 @@ def prove(client: Client, name: str, milliamps: Typed) -> Message:
         choices = ", ".join(f"{own} ({terminal})" for own, terminal in doubtful.items())
         raise InputError(Message("{0} is not one of these: {1}.", name, choices), "name")
     known_ma = within(milliamps, *KNOWN_MA, Message("The current"), "mA", "milliamps")
-    gain = client.request("prove", name=name, milliamps=known_ma)
+    gain = client.change("prove", name=name, milliamps=known_ma)
     return Message(
         "{0} is proved on {1}: it read {2:.2f} mA for {3:g}, and is corrected. "
         "Put the instrument back into service.",

@@ -12,7 +12,7 @@ from flocdose.errors import InputError, LinkError
 from flocdose.jobs.probes import survey
 from flocdose.link.client import Client, reconnect
 from flocdose.message import Message, command
-from flocdose.site import boards, modbus_plan, terminals
+from flocdose.site import boards, labels, modbus_plan, terminals
 from flocdose.site.heap import CHANGE_KB
 from flocdose.site.terminals import Wire
 
@@ -111,7 +111,7 @@ def probes(client: Client, settings: Settings) -> Iterator[Check]:
         if wire.key not in ("channel", "onewire_pin"):
             continue
         name = wire.path.rpartition(".")[2]
-        title = Message("probe {0}", name)
+        title = labels.name(name)
         reading = _flow(signals, settings) if name == "flow" else status["readings"][name]
         if name in status["unproven"]:
             awaiting = Message("{0} is not proved with a known current", terminal)
@@ -121,7 +121,7 @@ def probes(client: Client, settings: Settings) -> Iterator[Check]:
         else:
             yield Check(title, PASS, Message("{0} reads {1:.4g}", terminal, reading))
     for answer in survey(client, last=0) if modbus_plan.inputs(settings) else ():
-        title, place = Message("probe {0}", answer.name), Message("address {0}", answer.address)
+        title, place = labels.name(answer.name or ""), Message("address {0}", answer.address)
         found = Message("{0} reads {1}", place, answer.text) if answer.ok else place
         yield _judged(title, answer.ok, found, answer.text)
 
@@ -143,7 +143,7 @@ def contacts(client: Client, settings: Settings) -> Iterator[Check]:
             if signals[name]:
                 found = Message("{0} is closed", terminal)
             advice = Message("Compare that with the contact itself.")
-            yield Check(Message("contact {0}", name), SKIP, found, advice)
+            yield Check(labels.of_wire(wire), SKIP, found, advice)
 
 
 def i2c(client: Client, board: boards.BoardType, settings: Settings | None) -> Iterator[Check]:
@@ -193,8 +193,7 @@ def outputs(client: Client, settings: Settings | None) -> Iterator[Check]:
     advice = Message("Take its wire off and test again. If it still fails, replace the board.")
     for wire, terminal in _wired(settings):
         if wire.job in _OUTPUT_JOBS:
-            pump, relay = wire.path.removeprefix("pumps."), wire.key.removesuffix("_pin")
-            title = Message("output {0}", pump if wire.key == "pump_pin" else relay)
+            title = labels.of_wire(wire)
             if wire.value in stuck:
                 yield Check(title, FAIL, Message("{0} is stuck, as by a short", terminal), advice)
             else:

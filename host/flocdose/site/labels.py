@@ -9,7 +9,7 @@ from flocboard.quantities import unit_of
 from flocdose.language import LANGUAGES
 from flocdose.message import Message, controls_in
 from flocdose.site import boards, modbus_devices, terminals, us_units
-from flocdose.site.schema import SECTIONS, UNDER_PUMP, section_at, title_of
+from flocdose.site.schema import RS485_PORTS, SECTIONS, UNDER_PUMP, section_at, title_of
 from flocdose.units import Units
 
 TITLES = {
@@ -252,6 +252,17 @@ def title(path: str) -> str:
 def label(path: str, key: str) -> str:
     key = us_units.standard_name(key)
     return LABELS.get(f"{title_of(path)}.{key}") or LABELS[key]
+
+
+def of_wire(wire: terminals.Wire) -> str:
+    """What lands on its terminal, such as "Raw turbidity" or "Coagulant: Tank's level switch"."""
+    heading, _, own = wire.path.partition(".")
+    what = Message(label(wire.path, wire.key))
+    if wire.key == "channel":
+        return name(own or heading)
+    if own:
+        return Message("{0}: {1}", name(own), what)
+    return Message("{0}: {1}", title(heading), what) if heading in RS485_PORTS else what
 
 
 def unit(path: str, key: str, units: Units) -> str:

@@ -75,7 +75,7 @@ def connections(settings: Settings, board: BoardType) -> list[Connection]:
     found = [
         Connection(
             wire.terminal.name,
-            _what(wire),
+            labels.of_wire(wire),
             _detail(wire, settings),
             _circuits(wire, wire.terminal, settings, board),
             wire.job not in ("current", "voltage", "contact", "button")
@@ -115,16 +115,6 @@ def parts(
 def _in_order(terminal: str) -> tuple[str, int]:
     letters = terminal.rstrip("0123456789")
     return letters, int(terminal.removeprefix(letters) or 0)
-
-
-def _what(wire: terminals.Wire) -> str:
-    title, _, name = wire.path.partition(".")
-    label = Message(labels.label(wire.path, wire.key))
-    if wire.key == "channel":
-        return labels.name(name or title)
-    if name:
-        return Message("{0}: {1}", labels.name(name), label)
-    return Message("{0}: {1}", labels.title(title), label) if title in RS485_PORTS else label
 
 
 def _detail(wire: terminals.Wire, settings: Settings) -> str:
