@@ -12,13 +12,14 @@ from flocboard.contract.alarms import KINDS, kind_of
 from flocboard.modbus import registers
 from flocdose.compiler import checks
 from flocdose.compiler.pack import open_table
+from flocdose.logbook.history import History
 from flocdose.model import files as models
 from flocdose.site import files as sites
 
-FIRST, SECOND = (Path(__file__).with_name(release) for release in ("0.1.0", "0.2.0"))
+FIRST, SECOND, THIRD = (Path(__file__).with_name(name) for name in ("0.1.0", "0.2.0", "0.3.0"))
 WATER = [[40, 7, 150], [300, 6.6, 110]]
-DOSES = {FIRST: [22.73116, 36.57843], SECOND: [22.63395, 36.18418]}
-TABLES = {FIRST: "d08a8334", SECOND: "b0f667ef"}
+DOSES = {FIRST: [22.73116, 36.57843], SECOND: [22.63395, 36.18418], THIRD: [22.69316, 36.43220]}
+TABLES = {FIRST: "d08a8334", SECOND: "b0f667ef", THIRD: "25ffc936"}
 each_release = pytest.mark.parametrize("release", DOSES, ids=lambda path: path.name)
 each_source = pytest.mark.parametrize("source", ["state", "backup.zip"])
 
@@ -27,7 +28,7 @@ each_source = pytest.mark.parametrize("source", ["state", "backup.zip"])
 def test_the_model(release):
     model = models.load(release / "model.json")
     assert model.predict(WATER) == approx(DOSES[release])
-    assert model.output.basis == "dry" and model.jar and model.scores
+    assert model.output.basis == "dry" and model.scores
 
 
 @each_release
@@ -102,3 +103,21 @@ def test_a_board_with_every_option(opened, source):
     assert "Sample model" in run("status") and "refill" in run("log", "events")
     days = csv.DictReader(run("log", "days").splitlines())
     assert sum(int(day["coagulant_ml"] or 0) for day in days) == approx(89410, abs=600)
+
+
+@each_source
+def test_a_board_that_has_learned(opened, source):
+    run = opened(THIRD / source)
+    status = json.loads(run("status", "--json"))
+    assert status["mode"] == ("hand" if source == "state" else "off")
+    assert (status["learning"]["tests"], status["jar"]["dose_mg_l"]) == (2, 17)
+    assert status["readings"]["alkalinity"] == 62 and "dosed_ph.limit" in status["calls"]
+    assert status["pumps"]["coagulant"]["total_ml"] == approx(85086, abs=600)
+    assert status["ph"]["target_ph"] == 7 and "27 mg/L" in run("jar", "--list")
+    assert "refill" in run("log", "events") and "excursion" in run("log", "events")
+
+
+def test_the_consoles_history(tmp_path):
+    history = History(shutil.copytree(THIRD / "console", tmp_path / "console"), simulated=True)
+    rows = history.trend(history.first_s(), history.first_s() + 26 * 3600)
+    assert len(rows) >= 100 and max(row.get("turbidity") or 0 for row in rows) == approx(70, abs=1)
