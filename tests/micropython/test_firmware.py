@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
+from flocboard.learning.keeping import MOST_TESTS
 from flocboard.storage.journal import LOGS
 from flocboard.storage.recorder import SAVE_S
 from flocdose.compiler.pack import open_table
@@ -61,11 +62,12 @@ def test_a_power_cut_at_any_write_leaves_the_old_state_or_the_new(micropython, c
 
 
 def test_the_heap_is_flat_over_eight_days_with_everything_enabled(micropython):
-    with folder_holding(chip_plant.stored(chip_plant.complete(), chip_plant.small_table())) as root:
+    files = chip_plant.stored(chip_plant.complete(), chip_plant.small_table(), jar_tests=MOST_TESTS)
+    with folder_holding(files) as root:
         rows = [line.split() for line in micropython(LONG_RUN, root, heap_kb=4096).splitlines()]
     sizes = [int(size) for size, _ in rows]
     assert all(int(before) < int(after) for (_, before), (_, after) in pairwise(rows)), rows
-    # By half way the stored jar tests have reached their limit.
+
     assert min(sizes[-3:]) <= min(sizes[9:12]) + 256, sizes
 
 
