@@ -60,15 +60,12 @@ class Request:
         station = self.station
         if not station.settings:
             return {}
-        station.feed_watchdog()  # a controller learns its jar tests as it is built
         spare = spare_controller(
-            station.settings,
-            station.table,
-            station.state,
-            changes,
-            station.store.jars,
-            station.clock,
+            station.settings, station.table, station.state, changes, [], station.clock
         )
+        law, live_law = spare.coagulant.law, station.configured().coagulant.law
+        if law and live_law:  # to learn the tests again would take a small chip a second
+            law.follow(live_law.learned)
         return feeds(spare, station.wiring.signals)
 
     def confirm_effect(self, changes: dict) -> None:
