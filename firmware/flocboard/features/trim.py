@@ -116,7 +116,7 @@ class Trim(Feature):
             see("trim.overdose")
         if meter.frozen or law.unanswered:
             see("trim.frozen")
-        elif meter.too_clear:
+        elif meter.doubted and not meter.dead:
             see("trim.doubt")
 
     def state(self) -> str:

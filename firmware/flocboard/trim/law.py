@@ -219,20 +219,17 @@ class TrimLaw(Kept):
         poor = _POOR if self.rung < _UNEARNED_RUNG else _NEARLY_BAD
         if share < poor or self._sufficient(share / poor) < self.top:
             return
+        # An old rise vouches for water that creeps past the target, but not for a leap.
+        more_helps = self.last_rise_helped and (self.trial_ticks < _RECENT_TICKS or share < _LEAP)
+        earned = more_helps or self.rung < _UNEARNED_RUNG
         if self.overdose_top and not self.rest_ticks:  # the water has changed since
             self.overdose_top = None
             self._start_trial(RAISING, self.top)
-        elif self._may_climb(share):
+        elif earned and self.top < self._most and not self.overdose_top:
             self.rung += 1
             self._start_trial(RAISING, self.top)
-        elif self._at_limit() and not self.rest_ticks:
+        elif self._at_limit() and not (more_helps or self.rest_ticks):
             self._start_trial(LOWERING, self.factor * _LOWER)
-
-    def _may_climb(self, share: float) -> bool:
-        """An old rise vouches for water that creeps past the target, but not for a leap."""
-        vouched = self.last_rise_helped and (self.trial_ticks < _RECENT_TICKS or share < _LEAP)
-        earned = self.rung < _UNEARNED_RUNG or vouched
-        return earned and self.top < self._most and not self.overdose_top
 
     def _start_trial(self, trial: str, factor: float) -> None:
         self.trial, self.trial_factor = trial, max(factor, self._least)

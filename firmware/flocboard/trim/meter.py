@@ -11,17 +11,18 @@ VOLUME = const(12)  # ticks
 _WINDOW = const(8)  # ticks
 _LEAST_MOVE = 0.015  # of the reading: live water moves by more in a volume
 _FROZEN_TICKS = const(36)
-_TOO_CLEAR = 0.5
+_TOO_CLEAR, _FAR_TOO_CLEAR = 0.5, 0.33
 _EXCESS_THAT_CALLS = const(18)  # 1.5 volumes at twice the target, or half a volume at four times
 
 
 class Meter(Kept):
-    KEPT = ("recent", "still_ticks", "still_at", "clear_ticks", "excess", "bad_water")
+    KEPT = ("recent", "still_ticks", "still_at", "clear_ticks", "doubted", "excess", "bad_water")
 
     def __init__(self) -> None:
         self.recent: list[float] = []  # oldest first; empty while the meter is dead
         self.still_ticks, self.still_at = 0, 0.0
         self.clear_ticks = 0
+        self.doubted = False  # it has read too clear for the trim's own margin to explain
         self.excess = 0.0  # over the target, added up tick by tick
         self.bad_water = False  # the excess reached a call, and has not drained since
         self.after_stop_ticks = 0
@@ -42,6 +43,7 @@ class Meter(Kept):
         if abs(share - self.still_at) > _LEAST_MOVE * share:
             self.still_ticks, self.still_at = 0, share
         self.clear_ticks = min(self.clear_ticks + 1, VOLUME) if share < _TOO_CLEAR else 0
+        self.doubted = self.level < (_TOO_CLEAR if self.doubted else _FAR_TOO_CLEAR)
 
     def judge_water(self, helpless: bool) -> None:
         """Bad water counts for more where the trim can do no more. Good water drains the sum."""
