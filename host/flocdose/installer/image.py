@@ -123,11 +123,12 @@ def _staged_manifest(home: Path) -> Path:
 
 def _compile(top: Path, target: str, manifest: Path, progress: Progress) -> Path:
     jobs, folder = f"-j{os.cpu_count()}", top / f"build-{target}"
+    python = Path(sys.executable).resolve()  # under another of its names, all would be built again
     run("make", jobs, "-C", "mpy-cross", "COPT=-O0", cwd=top)
     progress(0.3)
     run(
         *("cmake", "-S", "ports/rp2", "-B", folder, f"-DMICROPY_BOARD={target}"),
-        *(f"-DMICROPY_FROZEN_MANIFEST={manifest}", f"-DPython3_EXECUTABLE={sys.executable}"),
+        *(f"-DMICROPY_FROZEN_MANIFEST={manifest}", f"-DPython3_EXECUTABLE={python}"),
         *("-DPICO_NO_PICOTOOL=1", "-DPICO_BUILD_DOCS=0"),
         cwd=top,
     )

@@ -12,7 +12,7 @@ from flocdose.message import Message, command
 from flocdose.site import boards
 
 CHANGE_KB = 35  # free between steps, for a change of model or settings
-_INPUT_KB, _PUMP_KB = 2.5, 4
+_INPUT_KB, _PUMP_KB, _SMALL_TABLE_KB = 2.5, 4, 1
 # Each is (from files, from an image). The core has one pump, and all the jar tests that it keeps.
 _CORE_KB = (227, 106)
 _FEATURE_KB = {
@@ -33,7 +33,7 @@ def needed_kb(settings: Settings, table: bytes | None, in_image: bool = False) -
     """The heap in which a board runs this site, and can still take a new model and settings."""
     parts = [_CORE_KB, *(_FEATURE_KB[name] for name in features.wanted(settings))]
     own_kb = _INPUT_KB * len(settings["inputs"]) + _PUMP_KB * (len(settings["pumps"]) - 1)
-    tables_kb = 2 * len(table or b"") / 1000  # a swap holds the old one and the new
+    tables_kb = 2 * (len(table) / 1000 if table else _SMALL_TABLE_KB)  # a swap holds two
     return math.ceil(sum(part[in_image] for part in parts) + own_kb + tables_kb)
 
 
