@@ -41,7 +41,6 @@ class Controller:
         settings: "Settings",
         table: "Table",
         state: "State",
-        jars: "list[JarTest]",
         clock: "Clock",
         event: "Callable[..., None]",
     ) -> None:
@@ -64,7 +63,6 @@ class Controller:
         self.drawdown: Drawdown | None = None
         self._next_estimate = 0
         self._next_hour_s = clock.s - clock.s % _HOUR_S + _HOUR_S
-        self.learn(jars)
 
     @property
     def mode(self) -> str:
@@ -79,11 +77,11 @@ class Controller:
     def calling(self) -> bool:
         return bool(self.alarms.calling)
 
-    def learn(self, jars: "list[JarTest]") -> None:
+    def learn(self, jars: "list[JarTest]", feed_watchdog: "Callable[[], None]") -> None:
         """Follow these jar tests from now on."""
         law = self.coagulant.law
         if law:
-            law.follow(Learned(law.base, jars))
+            law.follow(Learned(law.base, jars, feed_watchdog))
 
     def _watchers(self) -> "dict[str, Kept]":
         supervisor = self.supervisor

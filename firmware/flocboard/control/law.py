@@ -50,7 +50,7 @@ class DoseLaw(Law):
 
     def __init__(self, base: "Base", inputs: "dict[str, Input]") -> None:
         super().__init__(base.inputs, inputs)
-        self.base, self.learned = base, Learned(base, [])
+        self.base, self.learned = base, Learned(base, [], lambda: None)
         self.revision = 0  # changes with the tests
         self.newest_test_s: int | None = None
         self.vital = [inputs[name] for name in base.vital]

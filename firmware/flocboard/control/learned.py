@@ -7,12 +7,16 @@ from flocboard.learning.scale import KNOTS_NTU
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from flocboard.contract.state import JarTest
     from flocboard.control.base import Base
 
 
 class Learned:
-    def __init__(self, base: "Base", jars: "list[JarTest]") -> None:
+    def __init__(
+        self, base: "Base", jars: "list[JarTest]", feed_watchdog: "Callable[[], None]"
+    ) -> None:
         """The tests are oldest first."""
         self.jars, self._base = jars, base
         self.curve: Curve | None = None
@@ -24,10 +28,11 @@ class Learned:
         known = [(jar, water) for jar, water in tested if water]
         if not known:
             return
+        feed_watchdog()
         newest, level = known[-1]
         samples = [self._sample(jar, water, level) for jar, water in known]
         bases = [base.dose(base.at_turbidity(level, ntu)) for ntu in KNOTS_NTU]
-        self.curve = Curve(samples, bases, base.is_guessed)
+        self.curve = Curve(samples, bases, base.is_guessed, feed_watchdog)
         as_probed = base.water_of(probed(newest))
         if as_probed and as_probed != level:
             self._probe_floor = newest["dose"], self.dose(as_probed, base.dose(as_probed))

@@ -74,7 +74,7 @@ class Learning(Feature):
         for jar in jars:
             jar.pop("blind", None)
         self._station.store.set_jars(jars)
-        self._controller.learn(jars)
+        self._controller.learn(jars, self._station.feed_watchdog)
         self._controller.alarms.unsaved = True
 
     def _ask(self, law: "DoseLaw") -> None:

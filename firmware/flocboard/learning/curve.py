@@ -10,16 +10,30 @@ from math import exp
 from flocboard.learning.fitting import LEAST_MG_L, Fit, Sample, not_outvoted, swing_of
 from flocboard.learning.scale import KNOTS, between, doublings
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _CONFLICT = 1.05  # the newest test's water gets this much more than it asked for
 _NINE_IN_TEN = 2.06  # times the mean miss, for a normal distribution
 _PRESUMED_MISSES = [0.8, 0.8]  # what the trend expects, until the plant has shown its own
 
 
 class Curve:
-    def __init__(self, samples: list[Sample], bases: list[float], guessed: bool) -> None:
-        """At least one test, oldest first. `bases` and `guessed` are as `Fit` takes them."""
+    def __init__(
+        self,
+        samples: list[Sample],
+        bases: list[float],
+        guessed: bool,
+        meanwhile: "Callable[[], None]" = lambda: None,
+    ) -> None:
+        """At least one test, oldest first. `bases` and `guessed` are as `Fit` takes them.
+
+        A small chip takes seconds over this, so `meanwhile` is called at each test.
+        """
         fit = Fit(bases, guessed)
         for sample in not_outvoted(samples):
+            meanwhile()
             fit.add(sample)
         self._trend = fit.trend
         misses = _PRESUMED_MISSES + fit.misses

@@ -199,8 +199,8 @@ def _stand(request: "Request", law: "DoseLaw", jar: "Any", old: "JarTest | None"
 
 def _confirmed(request: "Request", law: "DoseLaw", jars: "list[JarTest]") -> Learned:
     """What these tests teach, once a person has agreed to any large change in the dose."""
-    coagulant, learned = request.station.configured().coagulant, Learned(law.base, jars)
-    request.station.feed_watchdog()
+    coagulant = request.station.configured().coagulant
+    learned = Learned(law.base, jars, request.station.feed_watchdog)
     after_mg_l = learned.blind_mg_l
     if after_mg_l is None and law.taken:
         after_mg_l = learned.dose(law.taken, law.base.dose(law.taken))
@@ -227,8 +227,9 @@ def _foreseen(
     base_mg_l = learned_mg_l = None
     if water:
         earlier = [each for each in others if each["at_s"] < jar["at_s"]]
-        learned = law.learned if earlier == law.learned.jars else Learned(base, earlier)
-        station.feed_watchdog()
+        learned = law.learned
+        if earlier != learned.jars:
+            learned = Learned(base, earlier, station.feed_watchdog)
         base_mg_l = base.dose(water)
         learned_mg_l = learned.dose(water, base_mg_l)
     return [

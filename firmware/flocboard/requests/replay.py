@@ -18,7 +18,7 @@ def start(request: "Request") -> None:
     settings = station.configured().settings
     request.require_idle("replay")
     fresh: dict = {"mode": AUTO, "calibrations": {}, "entered": {}}
-    spare = spare_controller(settings, station.table, station.state, fresh, [], station.clock)
+    spare = spare_controller(settings, station.table, station.state, fresh, station.clock)
     station.rehearsal = Rehearsal(spare, station.clock.s + LEASE_S)
     station.journal.event("replay", "started")
 

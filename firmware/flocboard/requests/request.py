@@ -61,7 +61,7 @@ class Request:
         if not station.settings:
             return {}
         spare = spare_controller(
-            station.settings, station.table, station.state, changes, [], station.clock
+            station.settings, station.table, station.state, changes, station.clock
         )
         law, live_law = spare.coagulant.law, station.configured().coagulant.law
         if law and live_law:  # to learn the tests again would take a small chip a second

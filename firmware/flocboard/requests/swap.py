@@ -103,9 +103,8 @@ class _Swap:
             station.features_of(settings)  # any that cannot be loaded fails now
             station.feed_watchdog()
             self.changes, self._jars = surviving(state, self._jars, meanings_of(settings, table))
-            spare = spare_controller(
-                settings, table, state, self.changes, self._jars, station.clock
-            )
+            spare = spare_controller(settings, table, state, self.changes, station.clock)
+            spare.learn(self._jars, station.feed_watchdog)
             after = feeds(spare, station.wiring.signals)
         if settings and crc:
             self.changes.update({"settings": crc, "outputs": output_pins(settings)})

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from flocboard.contract.settings import Settings
-    from flocboard.contract.state import JarTest, State
+    from flocboard.contract.state import State
     from flocboard.model.table import Table
 
 
@@ -20,15 +20,14 @@ def spare_controller(
     table: "Table",
     state: "State",
     changes: dict,
-    jars: "list[JarTest]",
     clock: Clock,
 ) -> Controller:
-    """It has the state with these changes, without Hand, and has seen no water yet."""
+    """It has the state with these changes, without Hand, and has seen no water or jar test yet."""
     own: Any = dict(state)
     own.update(changes)
     own["totals"] = {}
     own["entered"] = {name: each for name, each in own["entered"].items() if name != HAND_DOSE}
-    return Controller(settings, table, own, jars, Clock(clock.lived_s, clock.s), _ignore)
+    return Controller(settings, table, own, Clock(clock.lived_s, clock.s), _ignore)
 
 
 def _ignore(*event: object, **details: object) -> None:

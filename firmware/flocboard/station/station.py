@@ -78,11 +78,10 @@ class Station:
             return
         state, forerunner = self.state, self.controller
         state["meanings"] = state["meanings"] or meanings_of(settings, table)
-        self.feed_watchdog()  # the controller learns its jar tests, which can take two seconds
         self.controller = controller = Controller(
-            settings, table, state, self.store.jars, self.clock, self.journal.event
+            settings, table, state, self.clock, self.journal.event
         )
-        self.feed_watchdog()
+        controller.learn(self.store.jars, self.feed_watchdog)
         if forerunner:
             controller.take_over(forerunner, measured_anew(forerunner, settings))
         else:
