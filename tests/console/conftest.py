@@ -1,4 +1,4 @@
-"""One console and one Chromium serve all the tests. Each test plugs a new simulator into it."""
+"""One console and one Chromium serve a file's tests. Each test plugs a new simulator into it."""
 
 import json
 import queue
@@ -30,7 +30,8 @@ def cable():
     made.close()
 
 
-@pytest.fixture(scope="session")
+# Not for the session: it keeps every board's tests, and holds back an alarm that keeps coming.
+@pytest.fixture(scope="module")
 def console(cable, tmp_path_factory):
     port = f"socket://127.0.0.1:{cable.port}"
     with console_driver.console(tmp_path_factory.mktemp("console"), "--port", port) as running:

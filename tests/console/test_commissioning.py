@@ -33,7 +33,9 @@ def test_the_first_run_ends_in_shadow_with_a_wiring_sheet_and_no_model(plant):
     go(page, "Set up the plant")
     tap(page, "Check and send")
     expect(page.locator(".q-field--error")).to_have_count(6)
-    page.locator('input[data-answer="settled_top"]').press_sequentially("20", delay=600)
+    page.locator('input[data-answer="settled_top"]').press("2")
+    expect(page.locator('input[data-answer="settled_limit"]')).to_be_visible()
+    page.keyboard.press("0")  # the question that this has added did not take the cursor away
     answer(page, name="El Salto", flow="50", flow_top="120", turbidity="15", turbidity_top="1000")
     answer(page, settled_limit="4", dose="18,5", pump_top="12", travel="90")
     expect(page.locator('input[data-answer="most_dose"]')).to_have_attribute("placeholder", "74")

@@ -26,7 +26,7 @@ def demo_console(folder: Path, broker: Broker | None = None) -> Console:
     """Its plant runs until the program ends."""
     site = demo_site()
     site["site"]["timezone"] = get_localzone_name() or "UTC"
-    loop = demo_loop(settings=files.checked(site, "the demo's site"))
+    loop = demo_loop(settings=files.checked(dict(site), "the demo's site"))
     with loop.rig.connect() as client:  # far quicker than through the port
         backup = backups.take(client)
     server = Server(loop.rig, loop=loop)

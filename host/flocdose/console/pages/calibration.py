@@ -6,7 +6,7 @@ from typing import Any
 
 from nicegui import ui
 
-from flocboard.contract.settings import PumpSpec, Settings
+from flocboard.contract.settings import Settings
 from flocdose.console.attempt import Attempt
 from flocdose.console.console import Console
 from flocdose.console.pages import swap
@@ -146,7 +146,7 @@ def _probe(console: Console, title: str, name: str) -> None:
             )
 
 
-def _pump(console: Console, title: str, name: str, spec: PumpSpec) -> None:
+def _pump(console: Console, title: str, name: str, spec: dict) -> None:
     """Any run can be made again, and any volume typed again, until the curve is kept."""
     duties = calibrating.drawdown_duties(spec)
     lengths: set[int] = set()  # of the runs so far
@@ -192,7 +192,7 @@ def _stop_button(console: Console, running: bool) -> None:
             form.action(_("Stop the pump"), lambda _values, a: calibrating.stop_pump(a.client))
 
 
-def _drive(console: Console, title: str, name: str, spec: PumpSpec) -> None:
+def _drive(console: Console, title: str, name: str, spec: dict) -> None:
     duties, dialog = calibrating.loop_duties(spec), Dialog(console, title, calibrating.stop_pump)
     points: list[list[float]] = []
 
