@@ -25,7 +25,7 @@ LOGS = {
 }
 _MOST_WAITING = const(40)
 _MOST_UNLOGGED = const(150)  # more rows than any one change of settings makes
-_RESERVE_BYTES = const(230_000)  # for an install, or a new table, and for the open logs to grow
+_RESERVE_BYTES = const(260_000)  # for an install, or a new table, and for the open logs to grow
 
 
 def short(value: "Any") -> "Any":
