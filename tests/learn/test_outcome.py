@@ -141,4 +141,6 @@ def test_a_log_that_cannot_teach_is_refused(flocdose, tmp_path, change, argument
 def test_a_model_improves_on_its_own_history_under_the_trim(tmp_path, data):
     curves = read_curves(data / "jar-curves.csv", TARGET_NTU)
     errors = experiment(tmp_path, curves, trim=True, seed=0, organics=0.6, days=25)
-    assert errors.best < errors.retrained < errors.first
+    assert errors.retrained < errors.first and errors.retrained == pytest.approx(
+        errors.best, rel=0.15
+    )
