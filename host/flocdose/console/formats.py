@@ -9,7 +9,6 @@ from flocboard.contract.settings import Settings
 from flocdose.message import worded
 from flocdose.units import Units, figure
 from flocdose.wording import duration
-from flocdose.words import advice
 
 NONE = "\u2014"
 _SIGNS = {"m3": "m\u00b3", "uS": "\u00b5S"}
@@ -49,7 +48,3 @@ class Formats:
 
     def duration(self, seconds: float) -> str:
         return worded(duration(round(seconds)), self.language)
-
-    def alarm(self, name: str) -> str:
-        """Its title, with the input or the pump that it is about."""
-        return advice.title_of(name, self.language)
