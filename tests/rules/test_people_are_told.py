@@ -113,6 +113,9 @@ def test_chemical_that_flows_unasked_calls():
     assert not plant.calling
     plant.contact("chemical_flow", True, 130)
     assert plant.status()["calls"] == ["coagulant.unasked_flow"]
+    plant.ask("ack")
+    assert not plant.after(1800, **START).after(1800, **STOP).calling
+    assert "coagulant.unasked_flow" not in plant.after(3 * HOUR, **START).alarms
 
 
 def test_a_pump_whose_fault_relay_closes_late_at_a_boot_is_not_latched_off():

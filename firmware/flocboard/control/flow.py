@@ -24,7 +24,7 @@ _SAME_SHARE = 0.001  # of the nominal flow: two flows as close as this are the s
 _DOUBT_S = const(300)  # of running in agreement, after which a disagreement is forgotten
 _STALE_PER_S = const(5)  # seconds of settling that each second of a stop costs
 _SAMPLE_S = const(45)  # of running, after which a run that never settles still gives a reading
-_FROZEN_S = const(2 * 86400)  # of running with no stop and no change
+_FROZEN_S = const(86400)  # of running with no stop and no change
 
 
 def nominal_m3_h(spec: "Mapping[str, Any]") -> float:
