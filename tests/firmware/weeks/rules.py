@@ -135,6 +135,8 @@ class Judge:
         """Whether someone has been called so lately that no second call is due."""
         on_s, off_s = self._works.plant.shift
         since_s = self._works.now_s - (RECALL_S + HOUR) * (1 + off_s / on_s) - off_s
+        for ended_s, dark_s in reversed(self._works.outages):  # which a dead board cannot count
+            since_s -= dark_s * (ended_s > since_s)
         return self.called(since_s, *subjects) or _any_since(self._answered_s, since_s, subjects)
 
     def _mode_stands(self, stretch):
@@ -164,7 +166,7 @@ class Judge:
             self.require(not fell, 1, "a jar test lapsed in silence", detail)
 
     def _mishap_costs_nothing(self, stretch):
-        if not self._before:
+        if not self._before or self._works.lies:
             return
         what, at_s, running_s, share = self._before
         low = stretch.pumped_mg_l < _KEPT_SHARE * share * _reference_mg_l(stretch)

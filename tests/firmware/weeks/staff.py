@@ -142,10 +142,13 @@ class Staff:
     def _listen(self, stretch):
         if stretch.calling and not self._coming:
             self._coming = True
-            self._works.after(DRIVE_S, self._answer)
+            self._works.after(DRIVE_S, self._arrive)
 
-    def _answer(self):
+    def _arrive(self):
         self._coming = False
+        self.acknowledge()
+
+    def acknowledge(self):
         self._judge.answered()
         with suppress(*[LinkError] * self._works.flash_failed):
             self._works.bench.request("ack")

@@ -88,7 +88,7 @@ class Story:
         staff.rounds()
         for running_s in (HOUR // 4, 5 * HOUR * BASIN_M3 // FLOW):
             works.run(running_s)
-            staff.ask("ack")
+            staff.acknowledge()
             staff.jar_test()
         works.run(HOUR)
         judge.episode = judge.episode.replace("the recovery from", "the calm after")

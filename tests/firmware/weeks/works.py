@@ -115,6 +115,7 @@ class Works:
         self.now_s = self.running_s = 0
         self.m3_h = FLOW  # while it runs
         self.tank_l = self.coagulant.get("tank", {}).get("capacity_l", math.inf)
+        self.outages = []  # when each ended, and its length
         self.watchers = []  # each is given every Stretch
         self.latest = None  # the last Stretch in which water passed
         self._agenda, self._order = [], itertools.count()
@@ -174,6 +175,7 @@ class Works:
         """The plant has no power either, so no water passes meanwhile."""
         self.bench.reboot(off_s, crash)
         self.now_s += off_s
+        self.outages.append((self.now_s, off_s))
 
     def _commission(self):
         with tempfile.TemporaryDirectory() as folder:
