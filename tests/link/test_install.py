@@ -78,6 +78,7 @@ def test_all_that_the_toolchain_lacks_is_named_at_once(flocdose, monkeypatch, tm
     ("options", "said"),
     [
         ("--board esp32 -o a.uf2", "builds for iono-rp, pico, pico-2"),
+        ("--board pico-w -o a.uf2", "Name a MicroPython checkout"),
         ("--board pico -o site.toml", "must end in .uf2"),
         ("--board pico -o a.uf2 --micropython .", "not the top folder"),
     ],

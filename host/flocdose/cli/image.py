@@ -9,7 +9,7 @@ from flocdose.errors import InputError
 
 
 def command(
-    board: Annotated[str, typer.Option(metavar="NAME", help="pico, pico-2 or iono-rp.")],
+    board: Annotated[str, typer.Option(metavar="NAME", help="pico, pico-w, pico-2 or iono-rp.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="IMAGE.uf2")],
     micropython: Annotated[
         Path | None,

@@ -32,9 +32,14 @@ _SUBMODULES = ("mbedtls", "micropython-lib", "pico-sdk", "tinyusb")
 class Target:
     family: str  # of the chip, as a UF2 names it
     code_kib: int  # of flash. The board's files start here, in stock MicroPython too
+    radio_submodules: tuple[str, ...] = ()  # which Debian's sources lack
 
 
-TARGETS = {"RPI_PICO": Target("0xe48bff56", 640), "RPI_PICO2": Target("0xe48bff59", 1024)}
+TARGETS = {
+    "RPI_PICO": Target("0xe48bff56", 640),
+    "RPI_PICO_W": Target("0xe48bff56", 1200, ("btstack", "cyw43-driver", "lwip")),
+    "RPI_PICO2": Target("0xe48bff59", 1024),
+}
 
 
 def make(
@@ -42,7 +47,12 @@ def make(
 ) -> bytes:
     """The UF2, from that checkout or else Debian's sources. Not `frozen`, it is stock."""
     if checkout:
-        _check_checkout(checkout)
+        _check_checkout(checkout, target)
+    elif TARGETS[target].radio_submodules:
+        raise InputError(
+            "Debian's sources lack this board's radio driver. Name a MicroPython checkout with "
+            f"--micropython, after `make -C ports/rp2 BOARD={target} submodules` there."
+        )
     toolchain.require(debian_sources=not checkout)
     home = CACHE / (_fingerprint(checkout) if checkout else debian.SUITE)
     home.mkdir(parents=True, exist_ok=True)
@@ -55,13 +65,14 @@ def make(
         return _as_uf2(top, built, TARGETS[target])
 
 
-def _check_checkout(checkout: Path) -> None:
+def _check_checkout(checkout: Path, target: str) -> None:
     if not all((checkout / folder).is_dir() for folder in _BUILT_FROM):
         raise InputError(f"{checkout} is not the top folder of MicroPython's sources.")
-    if empty := [name for name in _SUBMODULES if not any(checkout.glob(f"lib/{name}/*"))]:
+    needed = _SUBMODULES + TARGETS[target].radio_submodules
+    if empty := [name for name in needed if not any(checkout.glob(f"lib/{name}/*"))]:
         raise InputError(
             f"{checkout} lacks the submodules {', '.join(empty)}. In that folder, run "
-            "`make -C ports/rp2 submodules`."
+            f"`make -C ports/rp2 BOARD={target} submodules`."
         )
     config = (checkout / "py/mpconfig.h").read_text(encoding="utf-8")
     version = tuple(map(int, re.findall(r"#define MICROPY_VERSION_M\w+ +\(?(\d+)", config)))
