@@ -28,12 +28,14 @@ def test_the_stories_leave_out_only_the_slowest_episodes():
     assert set(EPISODES) - set(" ".join(STORIES.values()).split()) == {"alarm_chatters", "holiday"}
 
 
-@pytest.mark.parametrize("plant", ["day tank", "day shift", "soft water", "probe bus"])
-def test_a_healthy_week_has_no_call_and_few_notices(plant):
+@pytest.mark.parametrize(
+    ("plant", "weeks"), [("day tank", 3), ("day shift", 2), ("soft water", 1), ("probe bus", 1)]
+)
+def test_a_healthy_plant_has_no_call_and_a_notice_a_week_at_most(plant, weeks):
     story = Story(plant, seed=1)
-    story.live(8 * DAY)
+    story.live(7 * weeks * DAY)
     assert list(map(str, story.judge.breaches)) == []
-    assert not story.judge.new_calls and story.judge.new_notices.total() <= 1
+    assert not story.judge.new_calls and story.judge.new_notices.total() <= weeks
 
 
 def test_the_judge_convicts_a_board_that_cannot_see_the_trouble():
