@@ -238,3 +238,12 @@ def test_a_boards_jar_tests_stand_beside_the_joined_rows(saved):
     tests = saved(f"time,dose,turbidity,origin\n{at(5)},30,40,board\n")
     records = read([water, tests], {"turbidity": "NTU", "dose": ["Alum", "dose"]}, lead="dose")
     assert records.in_time_order().values.to_numpy().tolist() == [[10, 20], [40, 30], [11, 21]]
+
+
+def test_tags_in_blocks_under_unknown_headings_are_never_mixed(load):
+    rows = [
+        f"{at(n)},{tag},{n + plus}" for tag, plus in (("Eau", 30), ("Sol", 7)) for n in range(300)
+    ]
+    records = load("\n".join(["Quand,Quoi,Combien", *rows]), "turbidity=Combien", time=["Quand"])
+    with pytest.raises(InputError, match="starts its times again with other values at line 302"):
+        records.in_time_order()

@@ -65,6 +65,7 @@ class Records:
         if self.time is None or self.time.is_monotonic_increasing:
             return self
         self._refuse_copied_dates(self.time)
+        self._refuse_series_in_blocks(self.time)
         times = self.time.ffill().bfill().to_numpy()
         rows = np.arange(len(times))
         # In a file that runs newest first, the later of two rows with one time is the older.
@@ -112,6 +113,24 @@ class Records:
                         example["time"],
                     ),
                     "time",
+                )
+
+    def _refuse_series_in_blocks(self, time: pd.Series) -> None:
+        """An export sorted by tag starts its times again for each, whatever its headings."""
+        for file, own in time.dropna().groupby(self.files(time.dropna().index)):
+            starts = (own == own.iloc[0]) & (own != own.shift())
+            if starts.sum() < 2 or (own == own.dt.normalize()).all() or not self.origins:
+                continue
+            contents = pd.util.hash_pandas_object(self.values.loc[own.index], index=False)
+            repeats = own.duplicated() & ~pd.concat([own, contents], axis=1).duplicated()
+            if repeats.sum() >= max(_FEWEST_CLASHES, len(own) / 3):
+                raise InputError(
+                    Message(
+                        "{0} starts its times again with other values at {1}, so it holds several "
+                        "series. Export one site or instrument at a time.",
+                        self.origins[file].name,
+                        self.places(starts.index[starts][1:2].to_numpy()),
+                    )
                 )
 
     def _faults(self, names: Iterable[str]) -> Iterator[tuple[str, np.ndarray]]:
