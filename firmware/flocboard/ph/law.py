@@ -79,7 +79,10 @@ class PhLaw(Kept):
         if room < 0.1 * allowed:
             self._check = [ph]
             return
-        wanted = self.correction + towards * min(abs(_shift(ph, target, self.carbon)), room)
+        size = abs(_shift(ph, target, self.carbon))
+        if size > room:  # a move that was cut short says nothing of the buffer
+            size, self._last_error = room, 0.0
+        wanted = self.correction + towards * size
         reached = min(max(wanted, least), most)
         self._moved += reached - self.correction
         self.correction, self.pinned = reached, reached != wanted
