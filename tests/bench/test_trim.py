@@ -2,12 +2,14 @@
 
 import math
 import random
+import struct
 from collections import deque
 
 import pytest
 from pytest import approx
 
 from flocboard.clock import Clock
+from flocboard.modbus import registers
 from flocdose.link.updating import update
 from tests.firmware import plant
 
@@ -271,6 +273,9 @@ def test_it_is_in_the_history():
     works = raised().after(1800, settled_turbidity=None)
     row = works.log("history")[-1]
     assert (row["trim_factor"], row["trim_state"]) == (approx(works.factor, rel=0.01), "blind")
+    address = next(at for at, _, name in registers.input_rows() if name == "trim.factor")
+    image = registers.input_image(works.status(), {})
+    assert struct.unpack_from(">f", image, 2 * address)[0] == approx(works.factor)
 
 
 def wander(seed):

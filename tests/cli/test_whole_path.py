@@ -60,8 +60,9 @@ def test_the_demo_follows_its_storm(flocdose, tmp_path):
     assert "SIMULATED" in said and "flocdose train records.csv" in said
     assert (tmp_path / "demo-storm.png").read_bytes().startswith(b"\x89PNG")
     rows = pd.read_csv(tmp_path / "demo-replay.csv")
-    assert np.corrcoef(np.log(rows["turbidity"]), rows["dose_mg_l"])[0, 1] > 0.95
-    assert set(rows["alarms"].dropna()) == {"ph.fault"}
+    before_trim = rows["dose_mg_l"] / rows["trim_factor"]
+    assert np.corrcoef(np.log(rows["turbidity"]), before_trim)[0, 1] > 0.95
+    assert set(rows["alarms"].dropna()) == {"ph.fault", "trim.high"}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

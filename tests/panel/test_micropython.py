@@ -15,14 +15,14 @@ pytestmark = pytest.mark.micropython
 
 WALKS = [
     ("(no button)", "AUTO Dosis"),
-    ("Enter Down Enter", "Caudal 220 gpm Temp. -- F"),
+    ("Enter Down Enter", "Caudal 220 gpm Temp. 64.4 F"),
     ("Back*2 Enter*3 Yes", "Alarmas Hecho."),
     ("Back Enter Down*2 Enter Yes", "Modo: Apagado Hecho."),
     ("Back Enter Down*3 Enter Yes", "Modo: Automático Hecho."),
     ("Back Enter Down*4 Enter Up*3 Enter*6 Yes", "Más del doble: de 27.8 mg/L a 57.8 mg/L"),
     ("Yes", "Modo: Manual Hecho."),
     ("Back Enter Down*5 Enter Down Enter*6 Yes", "Prueba de jarras Hecho."),
-    ("Back Enter Down*6 Enter*3 Up Enter*3", "¿Guardar el valor? Temp. 42.0 F"),
+    ("Back Enter Down*6 Enter*3 Up Enter*3", "¿Guardar el valor? Temp. 74.4 F"),
     ("Yes", "Dato de laboratorio Hecho."),
     ("Back Enter Down*7 Enter*2 Up Enter*3", "Caudal 320 gpm"),
     ("Yes", "Caudal de planta Hecho."),
