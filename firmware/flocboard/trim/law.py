@@ -31,6 +31,7 @@ _POWER = 2 / 3  # the dose needed goes as this power of the turbidity that is le
 _MOST_ERROR = 1.3  # that one reading may find in the dose
 # Of the way that is left, in a tick.
 _UP, _DOWN, _DOWN_AFTER_STOP, _DOWN_BLIND = 0.5, 0.05, 0.005, 0.01
+_DOWN_FROM_EXCESS = 0.15  # a high factor that has left the water far clearer than it need be
 
 _LAGS = const(6)
 _LEAST_TRIAL_TICKS = const(15)
@@ -192,9 +193,14 @@ class TrimLaw(Kept):
         # Where a jar test holds the dose far up, good water says nothing of what it needs.
         overruled = self.fresh_test and asked < _OVERRULED * factor and share < _POOR
         if wanted < asked and share <= 1:
-            self._ask_less(wanted, _DOWN_AFTER_STOP if self.meter.after_stop_ticks else _DOWN)
+            self._ask_less(wanted, self._pace_down())
         elif wanted > factor and not (capped or overruled):
             self._ask_at_least(factor + (wanted - factor) * _UP)
+
+    def _pace_down(self) -> float:
+        if self.meter.too_clear and self.factor > UNEARNED:
+            return _DOWN_FROM_EXCESS
+        return _DOWN_AFTER_STOP if self.meter.after_stop_ticks else _DOWN
 
     def _sufficient(self, share: float) -> float:
         """The factor that would have brought the water that is now leaving just to the target."""
