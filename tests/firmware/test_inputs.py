@@ -4,7 +4,7 @@ from pytest import approx
 from flocdose.errors import InputError
 from flocdose.link.client import NeedsConfirming
 from flocdose.model.sugeno import Input
-from tests.firmware.plant import DELAY_S, RAMP_S, Plant, law, table
+from tests.firmware.plant import DELAY_S, Plant, law, table
 
 ADS = ("ads1115", 0, 1, 0x48)
 THERMOMETER = {"inputs.temperature": {"kind": "ds18b20", "onewire_pin": 22}}

@@ -7,8 +7,7 @@ from pytest import approx
 
 from flocboard.clock import PERIOD_MS
 from flocboard.storage import store
-from flocdose.errors import InputError, NeedsConfirming, LinkError
-from flocdose.link.client import NeedsConfirming
+from flocdose.errors import InputError, LinkError, NeedsConfirming
 from flocdose.link.updating import stage, update
 from flocdose.model.sugeno import Input
 from tests.firmware.plant import ANSWER_S, RAMP_S, SETTLE_S, Plant, law, site, table

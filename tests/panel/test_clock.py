@@ -179,7 +179,9 @@ def test_a_wrong_computer_cannot_spoil_a_clock_that_was_away(plant):
     chip.plugged = False
     greet(plant.after(10), right_s + DAY_S)
     chip.plugged = True
-    assert plant.after(30).alarms == {"clock.disputed"} and chip.unix_s == approx(right_s + 40, abs=2)
+    assert plant.after(30).alarms == {"clock.disputed"} and chip.unix_s == approx(
+        right_s + 40, abs=2
+    )
     plant.ask("time", time=right_s + 40)
     assert not plant.after(30).alarms
 

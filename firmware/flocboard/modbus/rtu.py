@@ -7,6 +7,7 @@ from flocboard.compat import micropython, ptr8
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from flocboard.contract.settings import ModbusSpec
     from flocboard.drivers.interface import Serial
 
 BROADCAST = 0
@@ -82,7 +83,7 @@ class Listener:
         self.heard = b""
         self._heard_ms = 0
 
-    def poll(self, uart: "Serial", spec: dict, now_ms: int) -> bytes | None:
+    def poll(self, uart: "Serial", spec: "ModbusSpec", now_ms: int) -> bytes | None:
         """A request for us, once the line has been silent for a frame's gap."""
         data = uart.read(2 * LONGEST)
         if data:

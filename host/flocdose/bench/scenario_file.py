@@ -100,7 +100,7 @@ def load(path: Path) -> Scenario:
 
 
 def seconds(time: Time, settings: Settings) -> int:
-    """A sum such as "10 min + hold_s". A name is the longest of the site's settings so named, or 0."""
+    """A sum such as "10 min + hold_s". A name is the site's longest setting so named, or 0."""
     total = 0.0
     for term in str(time).lower().split("+"):
         amount = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*(s|min|h|days?)?\s*", term)

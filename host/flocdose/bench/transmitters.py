@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from flocboard.control.signals import (
     HIGHEST_MA,
@@ -18,7 +19,7 @@ Water = Mapping[str, float | bool | None]
 Transmitter = Callable[[Water], float | None]
 
 
-def transmitter(name: str, spec: dict) -> Transmitter:
+def transmitter(name: str, spec: Mapping[str, Any]) -> Transmitter:
     """From the water to this input's signal. A missing reading gives that of a dead instrument."""
     convert = _converter(name, spec)
     dead = 0.0 if "channel" in spec or "pulse_pin" in spec else None
@@ -37,7 +38,7 @@ def transmitter(name: str, spec: dict) -> Transmitter:
     return signal
 
 
-def _converter(name: str, spec: dict) -> Callable[[float], float]:
+def _converter(name: str, spec: Mapping[str, Any]) -> Callable[[float], float]:
     if spec["kind"] == "pulses":
         return lambda m3_h: max(0.0, m3_h) / 3.6 / spec["litres_per_pulse"]
     if spec["kind"] == "sen0189":

@@ -32,8 +32,8 @@ Inputs = Annotated[
     typer.Option(
         "--input",
         metavar="NAME[=COLUMN]",
-        help="A reading and the column or tag that holds it; give one for each. These names carry a "
-        f"unit and a plausible range: {', '.join(QUANTITIES)}.",
+        help="A reading and the column or tag that holds it; give one for each. These names carry "
+        f"a unit and a plausible range: {', '.join(QUANTITIES)}.",
     ),
 ]
 Time = Annotated[

@@ -160,7 +160,7 @@ def _logged(backup: Backup, with_open_day: bool) -> Iterator[_Logged]:
 
 
 def _is_news(db: sqlite3.Connection, logged: _Logged) -> bool:
-    """Whether a row is new, has only now got its true time, or counts more of its day than before."""
+    """Whether a row is new, has only now got its true time, or counts more of its day."""
     kept = db.execute("SELECT time, row FROM logs WHERE key = ?", (logged.key,)).fetchone()
     if not kept:
         return True
