@@ -1,5 +1,8 @@
 """What the tests that stand make of a base dose. It is worked out afresh when either changes."""
 
+import gc
+
+from flocboard.compat import ON_MICROPYTHON
 from flocboard.learning.curve import Curve
 from flocboard.learning.fitting import LEAST_MG_L, Sample
 from flocboard.learning.keeping import MOST_TESTS, first_to_go
@@ -32,7 +35,7 @@ class Learned:
         newest, level = known[-1]
         samples = [self._sample(jar, water, level) for jar, water in known]
         bases = [base.dose(base.at_turbidity(level, ntu)) for ntu in KNOTS_NTU]
-        self.curve = Curve(samples, bases, base.is_guessed, feed_watchdog)
+        self.curve = _fitted(samples, bases, base.is_guessed, feed_watchdog)
         as_probed = base.water_of(probed(newest))
         if as_probed and as_probed != level:
             self._probe_floor = newest["dose"], self.dose(as_probed, base.dose(as_probed))
@@ -61,6 +64,26 @@ class Learned:
         mg_l, ntu = self.dose(water, base_mg_l), self._base.turbidity(water)
         factor = self.curve.doubt(ntu, base_mg_l, now_s) if self.curve else 1.0
         return mg_l / factor, mg_l * factor
+
+
+def _fitted(
+    samples: list[Sample], bases: list[float], guessed: bool, feed_watchdog: "Callable[[], None]"
+) -> Curve:
+    """A chip collects its garbage once a test. At its usual rate, that takes seconds."""
+    if not ON_MICROPYTHON:
+        return Curve(samples, bases, guessed, feed_watchdog)
+
+    def between_tests() -> None:
+        feed_watchdog()
+        gc.collect()
+
+    threshold = gc.threshold  # type: ignore[attr-defined]
+    usual = threshold()
+    threshold(-1)
+    try:
+        return Curve(samples, bases, guessed, between_tests)
+    finally:
+        threshold(usual)
 
 
 def in_use(base: "Base", jars: "list[JarTest]") -> "list[JarTest]":
