@@ -142,3 +142,9 @@ def test_a_calibration_that_is_due_is_a_notice_until_it_is_done():
     plant.ask("calibrate", name="ph", points=[[4, 4, None], [7, 7, None]])
     plant.ask("ack", name="turbidity.calibration_due")
     assert not plant.after(DAY).status()["notices"]
+
+
+def test_leaps_that_last_are_a_river_and_not_an_erratic_probe():
+    plant = Plant()
+    for ntu in (200, 20, 250, 30):
+        assert not plant.after(360, turbidity=ntu).calling

@@ -176,6 +176,7 @@ class Probe(Input):
         if before is not None and abs(reading - before) <= self.spike_at(before):
             self.before_jump = value
             away.reset()
+            self._clock.wake_in(1)  # so that the alarm stops counting this leap
             return True
         if away.s >= 2 * spike_s:  # too unsteady to follow, and the value has gone stale
             self.ok = False

@@ -18,6 +18,7 @@ from flocdose.errors import InputError, LinkError
 from flocdose.link.client import Client
 from flocdose.link.updating import is_dosing, require_settings
 from flocdose.progress import Progress, silent
+from flocdose.site import modbus_plan
 from flocdose.words.site_units import differences
 
 TOLERANCE = 0.001  # of the duty
@@ -76,7 +77,8 @@ def board_settings(client: Client, candidate: Candidate, site: Settings | None =
 def replay_on_board(client: Client, host: replay.Run, progress: Progress = silent) -> BoardRun:
     """Repeat a run on a board with the same table and settings, at about a request a row."""
     trace, settings = host.trace, host.settings
-    instruments = {name: instrument(settings, name) for name in sources(settings)}
+    signals = [*sources(settings), *modbus_plan.inputs(settings)]
+    instruments = {name: instrument(settings, name) for name in signals}
     typist, hidden = Typist(settings), replay.artefacts(trace, settings)
     sent: dict[str, Any] = {}
     reply: dict[str, Any] = {}
