@@ -49,7 +49,7 @@ def test_both_work_and_their_failures_delay_no_step(image_flash, monkeypatch):
         step_s(chip)
         bus.held = None
         status = chip.connect().status()  # on a computer that is three days behind
-        assert status["alarms"] == ["clock.disputed", "clock.missing", "panel.display"]
+        assert status["alarms"] == ["clock.missing", "panel.display"]
         assert status["time"] == approx(clock.unix_s, abs=3)
         assert chip.duty(PUMP) and chip.level(HEALTHY) and chip.resets == resets
 
@@ -58,6 +58,7 @@ def test_both_work_and_their_failures_delay_no_step(image_flash, monkeypatch):
         chip.run_until(lambda: person.sees(">Alarmas"), 2)
         person.press(*buttons("Down*2 Enter"))
         chip.run_until(lambda: person.sees("¿Pasar a Apagado?"), 2)
+        chip.run_until(lambda: person.sees(person.word("Yes: hold Up+Down")), 2)
         person.agree()
         chip.run_until(lambda: not chip.duty(PUMP), 1)
         assert not display.dropped

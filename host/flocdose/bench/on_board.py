@@ -77,8 +77,8 @@ def board_settings(client: Client, candidate: Candidate, site: Settings | None =
 def replay_on_board(client: Client, host: replay.Run, progress: Progress = silent) -> BoardRun:
     """Repeat a run on a board with the same table and settings, at about a request a row."""
     trace, settings = host.trace, host.settings
-    signals = [*sources(settings), *modbus_plan.inputs(settings)]
-    instruments = {name: instrument(settings, name) for name in signals}
+    names = [*sources(settings), *modbus_plan.inputs(settings)]
+    instruments = {name: instrument(settings, name) for name in names}
     typist, hidden = Typist(settings), replay.artefacts(trace, settings)
     sent: dict[str, Any] = {}
     reply: dict[str, Any] = {}
