@@ -9,6 +9,7 @@ from typing import Any
 from flocboard.contract.settings import Settings
 from flocboard.contract.status import Status
 from flocboard.drivers.devices import sources
+from flocboard.requests.jars import SAME_SAMPLE_S
 from flocdose.bench import i2c
 from flocdose.bench.bench_site import STEADY_WATER, bench_site
 from flocdose.bench.modbus_bus import SimulatedBus
@@ -106,7 +107,7 @@ def stored(
                     client.request("value", name=name, value=WATER[name])
             for number in range(jar_tests):
                 rig.set({"turbidity": 20 + 7 * (number % 9)})
-                rig.run(3600)
+                rig.run(SAME_SAMPLE_S + 60)
                 client.request("jar", dose_mg_l=27 + number % 9, sure=True)
         return {f"/state/{path.name}": path.read_bytes() for path in Path(folder).iterdir()}
 
