@@ -34,8 +34,7 @@ class Rs485:
         """`meanwhile` is brief work that must go on during a long reply."""
         self._baud, self._meanwhile = baud, meanwhile
         self._direction = None if direction is None else Output(direction, 1 - transmit_level)
-        self._ticks_ms: Callable = time.ticks_ms
-        self._transmit_level, self._heard_ms = transmit_level, self._ticks_ms()
+        self._transmit_level, self._heard_ms = transmit_level, time.ticks_ms()
         self._uart = machine.UART(
             number,
             baudrate=baud,
@@ -54,12 +53,14 @@ class Rs485:
         waiting = self._uart.any()
         if not waiting:
             return b""
-        self._heard_ms = self._ticks_ms()
+        self._heard_ms = time.ticks_ms()
         return self._uart.read(min(most, waiting)) or b""
 
     def is_quiet(self) -> bool:
         """Whether a frame's gap has passed since the last byte that was read."""
-        return ticks_since(self._heard_ms, self._ticks_ms()) > gap_ms(self._baud)
+        # Not ticks_diff, which turns negative after six days of silence.
+        silent_ms = ticks_since(self._heard_ms, time.ticks_ms())  # type: ignore[arg-type]
+        return silent_ms > gap_ms(self._baud)
 
     def write(self, data: bytes) -> None:
         """Send it all and free the bus, so that no step or flash write can keep others off it."""
