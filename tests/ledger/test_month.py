@@ -160,7 +160,8 @@ def test_the_page_has_tests_alarms_and_each_chemical(flocdose, eventful, tmp_pat
     assert page.is_self_contained() and "<script>alert(1)</script> {x}" in page.text
     assert page.text.startswith("SIMULATED") and days[-1][-1] == "SIMULATED"
     assert [float(days[-1][at]) for at in (4, 7)] == approx(list(litres.values()), abs=0.02)
-    assert days[2][-4:] == ["1", "3", "1", ""] and days[3][-1] == "so far, Shadow"
+    assert days[2][-4:] == ["1", "4", "1", ""]  # the dead probe, and three steady readings
+    assert days[3][-1] == "so far, Shadow"
     assert jars[1] == ["1 May, 01:00", "40.0", "21.0", "18.0"]
     assert alarms[1:] == [["01 Sun", ANY]] and alarms[1][1].startswith("Probe failed (pH); ")
 
