@@ -71,8 +71,8 @@ def test_the_heap_is_flat_over_eight_days_with_everything_enabled(micropython):
     assert min(sizes[-3:]) <= min(sizes[9:12]) + 256, sizes
 
 
-def test_a_pico_w_with_full_logs_has_room_for_an_install(micropython):
-    state = chip_plant.stored(chip_plant.complete(), chip_plant.small_table())
+def test_the_smallest_flash_with_full_logs_has_room_for_an_install(micropython):
+    state = chip_plant.stored(chip_plant.three_probes(), chip_plant.small_table())
     found = with_full_logs(chip_plant.installed() | state, FLASH_KIB["Pico W"], days=0)
     assert found["files"]["days"] == LOGS["days"][1] and found["files"]["history"] >= 2
     assert found["free"] >= chip_plant.build_blocks()
