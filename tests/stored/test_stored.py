@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -71,6 +72,8 @@ def opened(flocdose, sim, tmp_path):
         else:
             port = sim(blank=True).url
             flocdose("restore", path, "--port", port)
+            while not json.loads(flocdose("status", "--json", "--port", port).out)["uptime_s"]:
+                time.sleep(0.1)  # until the restarted board has taken its first step
         return lambda *command: flocdose(*command, "--port", port).out
 
     return start
