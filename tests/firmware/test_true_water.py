@@ -206,6 +206,15 @@ def test_the_judge_convicts_a_board_that_cannot_see_the_fault():
         works.run(HOUR)
 
 
+@pytest.mark.parametrize("drained", [{}, {"turbidity": 0.0, "ph": None}])
+def test_short_runs_and_quick_reboots_together_do_not_hide_a_storm(drained):
+    works = JudgedWorks(SITES["meter and permissive"][0], lag_s=1, drained=drained)
+    works.stop_and_start(61, 50)
+    works.reboots = (40, 1, False)
+    works.water["turbidity"] = STORM
+    assert works.run(7800).judged_hours and works.calling
+
+
 def test_the_panels_jobs_reach_the_pump():
     works = JudgedWorks(SITES["panel"][0])
     for job, mg_l in (("hand", need() - 10), ("off", 0), ("auto", need())):

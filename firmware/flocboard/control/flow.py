@@ -34,8 +34,8 @@ def nominal_m3_h(spec: "Mapping[str, Any]") -> float:
 class Flow(Input):
     """`value` is the flow to pace to, in m3/h: 0 whenever the pumps must stand."""
 
-    KEPT = Input.KEPT + ("doubt_s", "guessed", "stale_s", "still", "anchor")
-    LIVE = Input.LIVE + ("running", "passing", "moving", "agreed", "apart", "parted", "flushed_s")
+    KEPT = Input.KEPT + ("doubt_s", "guessed", "stale_s", "flushed_s", "still", "anchor")
+    LIVE = Input.LIVE + ("running", "passing", "moving", "agreed", "apart", "parted")
 
     def __init__(self, settings: "Settings", role: int, clock: "Clock", entries: "Entries") -> None:
         spec = settings["flow"]
