@@ -5,12 +5,16 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 # Tests run side by side, where BLAS threads only get in each other's way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Hypothesis also draws constants from whichever of our modules have been imported so far, which
+# would make its examples depend on the order of the tests.
+providers.is_local_module_file = lambda path: False
 
 pytest_plugins = ["tests.fixtures_micropython"]
 
